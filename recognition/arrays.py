@@ -1,0 +1,23 @@
+"""Names for the kinds of array that travel through the library."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Image: TypeAlias = NDArray[Any]  # uint8: (height, width) if grey, (height, width, 3) if BGR
+
+
+def unit(vectors: Array) -> Array:
+    """Scale along the last axis to length one; a zero vector stays zero."""
+    scaled: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    return scaled
+
+
+def standardised(image: Image) -> Array:
+    """Zero mean and unit spread, which removes brightness and contrast."""
+    values = image.astype(np.float32)
+    values -= values.mean()
+    values /= np.sqrt(np.vdot(values, values) / values.size) + 1
+    return values

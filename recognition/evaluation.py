@@ -1,0 +1,160 @@
+"""Measuring a method on a folder of people, through the code that the product runs.
+
+People are dealt into five folds. Each fold in turn plays the strangers, while everyone else is
+enrolled from their first photos and tested on the rest.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from recognition.arrays import Array
+from recognition.descriptors import pixels
+from recognition.faces import STANDARD_LANDMARKS, Box, Face, Square
+from recognition.finders import Watcher
+from recognition.finders.scanning import ScanningFinder
+from recognition.images import UnusableImageError, read_photo
+from recognition.matching.model import Match, Model
+from recognition.matching.population import Population
+from recognition.picture import Picture
+from recognition.pipeline import Pipeline
+from recognition.portraits import portrait_of, thumbnail
+from recognition.quality import flaw_of
+from recognition.trace import Stopwatch, Trace
+
+FOLDS = 5
+
+
+class WholePicture:
+    """A finder for sets that are already cropped to the head."""
+
+    def find(self, picture: Picture, trace: Trace | None = None) -> list[Face]:
+        square = Square(picture.box.centre, max(picture.width, picture.height) / pixels.EXTENT)
+        return [Face(picture.box, square.part(1, -pixels.DROP * 1j).to_picture(STANDARD_LANDMARKS))]
+
+    def locate(self, picture: Picture, known: Box) -> Face | None:
+        return self.find(picture)[0]
+
+    def watch(self) -> Watcher:
+        raise NotImplementedError("Cameras do not deliver cropped heads.")
+
+
+@dataclass(frozen=True)
+class Sample:
+    person: str
+    path: Path
+    first: bool  # one of the photos that its person is enrolled from
+    enrolled: Array | None  # its vector as an enrolment photo
+    probe: Array | None  # the vector of its largest face
+    flawed: bool
+    thumbnail: bytes
+
+
+@dataclass(frozen=True)
+class Trial:
+    sample: Sample
+    stranger: bool
+    match: Match | None
+    named: bool
+
+    @property
+    def right(self) -> bool:
+        return self.match is not None and self.match.nearest == self.sample.person
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    samples: list[Sample]
+    trials: list[Trial]
+    milliseconds: dict[str, float]  # for one photo, by stage
+    unreadable: dict[Path, str]
+
+    @property
+    def rates(self) -> dict[str, float | None]:
+        """In per cent; None where no photo could test it."""
+        members = [trial for trial in self.trials if not trial.stranger]
+        outcomes = {
+            "found": [trial.sample.probe is not None for trial in self.trials],
+            "nearest": [trial.right for trial in members],
+            "named": [trial.named and trial.right for trial in members],
+            "misnamed": [trial.named and not trial.right for trial in members],
+            "strangers": [trial.named for trial in self.trials if trial.stranger],
+        }
+        return {name: 100 * sum(each) / len(each) if each else None for name, each in outcomes.items()}
+
+
+def evaluate(
+    pipeline: Pipeline,
+    people: dict[str, list[Path]],
+    cropper: ScanningFinder | None,
+    *,
+    enrol: int = 9,
+    plain: bool = False,
+    folds: int = FOLDS,
+    most_people: int | None = None,
+    progress: Callable[[list[tuple[str, int, Path]]], Iterable[tuple[str, int, Path]]] = iter,
+) -> Evaluation:
+    """`cropper` cuts portraits as enrolment does. With `plain`, everyone is enrolled, and PCA and LDA are
+    fitted on their photos alone, as the papers do."""
+    stopwatch, samples, unreadable = Stopwatch(), [], {}
+    for person, index, path in progress([(p, *each) for p, paths in people.items() for each in enumerate(paths)]):
+        try:
+            first = index < max(min(enrol, len(people[person]) - 1), 1)
+            samples.append(_sample(pipeline, cropper, person, path, first, stopwatch))
+        except UnusableImageError as error:
+            unreadable[path] = str(error)
+    names, trials = list(people), []
+    for strangers in [set()] if plain else (_strangers(names, fold, most_people) for fold in range(folds)):
+        enrolled = [s for s in samples if s.enrolled is not None and s.person not in strangers]
+        vectors, labels = np.array([s.enrolled for s in enrolled]), [s.person for s in enrolled]
+        population = _as_published(pipeline.population, vectors, labels) if plain else pipeline.population
+        model = Model.fit(population, vectors, labels, adapt=not plain)
+        for sample in (s for s in samples if s.person in strangers or not s.first):
+            with stopwatch.timing("match"):
+                match = None if sample.probe is None else model.match(sample.probe)
+            named = match is not None and model.accepts(match) and not sample.flawed
+            trials.append(Trial(sample, sample.person in strangers, match, named))
+    counts = {"match": len(trials), "describe": sum(sample.probe is not None for sample in samples)}
+    times = {
+        stage: 1000 * total / max(counts.get(stage, len(samples)), 1) for stage, total in stopwatch.seconds.items()
+    }
+    return Evaluation(samples, trials, times, unreadable)
+
+
+def _strangers(names: list[str], fold: int, most_people: int | None) -> set[str]:
+    """With a limit on members, each fold takes them from another part of the list."""
+    start = fold * len(names) // FOLDS if most_people else 0
+    members = [name for index, name in enumerate(names) if index % FOLDS != fold and index >= start]
+    return set(names) - set(members[:most_people])
+
+
+def _sample(
+    pipeline: Pipeline, cropper: ScanningFinder | None, person: str, path: Path, first: bool, stopwatch: Stopwatch
+) -> Sample:
+    with stopwatch.timing("read"):
+        picture = read_photo(path)
+    with stopwatch.timing("find"):
+        face = max(pipeline.finder.find(picture), key=lambda face: face.box.width, default=None)
+    with stopwatch.timing("describe"):
+        probe = None if face is None else pipeline.descriptor.describe(picture, face)
+    flawed = bool(face and flaw_of(picture, face))
+    sample = Sample(person, path, first, None, probe, flawed, thumbnail(picture, face.box if face else picture.box))
+    if not first or cropper is None:
+        return replace(sample, enrolled=probe if first else None)
+    try:
+        portrait = portrait_of(picture, cropper)
+    except UnusableImageError:
+        return sample
+    return replace(sample, enrolled=pipeline.describe_known(portrait.picture, portrait.box))
+
+
+def _as_published(shipped: Population, vectors: Array, labels: list[str]) -> Population:
+    """Belhumeur's rule: at most n - c principal components, so that the scatter within people has full rank."""
+    if not labels:
+        return shipped
+    components = min(max(len(labels) - len(set(labels)), 1), shipped.basis.shape[1])
+    return Population.of(
+        vectors, np.array(labels), components=components, discriminant=shipped.discriminant, tail=shipped.tail
+    )

@@ -1,0 +1,126 @@
+"""What the two learned finders share: scan coarsely, then look closely at each candidate."""
+
+import itertools
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from recognition.arrays import Image
+from recognition.faces import Box, Face, Square, distinct
+from recognition.finders.skin import skin_gaussian
+from recognition.picture import Picture
+from recognition.trace import Trace
+
+SMALLEST_FACE = 44  # pixels wide
+TILE = 24  # in smallest faces; bounds the memory of one scan
+TILE_MARGIN = 5
+MOST_FACES_IN_A_FRAME = 20
+
+
+class ScanningFinder(ABC):
+    @abstractmethod
+    def scan(self, picture: Picture, within: Box, smallest: float) -> list[Square]:
+        """Rough squares of faces at least `smallest` pixels wide, likeliest first."""
+
+    @abstractmethod
+    def confirm(self, picture: Picture, square: Square) -> Face | None:
+        """The face in a rough square, exactly placed, unless there is none."""
+
+    @abstractmethod
+    def follow(self, picture: Picture, face: Face) -> Face | None:
+        """Where a face of the last frame is now."""
+
+    def find(self, picture: Picture, trace: Trace | None = None, smallest: float | None = None) -> list[Face]:
+        """By default, faces under a 64th of a large photo's longer side are passed over."""
+        smallest = smallest or max(SMALLEST_FACE, max(picture.width, picture.height) / 64)
+        squares = (square for tile, size in _tiles(picture.box, smallest) for square in self.scan(picture, tile, size))
+        return distinct(filter(None, (self.confirm(picture, square) for square in squares)))
+
+    def locate(self, picture: Picture, known: Box) -> Face | None:
+        faces = self.find(picture, smallest=max(known.width / 2, 24))
+        face = max(faces, key=lambda face: (face.box & known).area, default=None)
+        return face if face and face.box.overlap(known) > 0.5 else None
+
+    def watch(self) -> "Scout":
+        return Scout(self)
+
+
+def _tiles(whole: Box, smallest: float) -> Iterator[tuple[Box, float]]:
+    """Overlapping tiles for small faces, then larger tiles for the faces that those would cut."""
+    while max(whole.width, whole.height) > TILE * smallest:
+        size, step = TILE * smallest, (TILE - TILE_MARGIN) * smallest
+        columns, rows = (
+            np.linspace(0, max(length - size, 0), math.ceil(max(length - size, 0) / step) + 1)
+            for length in (whole.width, whole.height)
+        )
+        for x, y in itertools.product(columns, rows):
+            yield Box(int(x), int(y), size, size) & whole, smallest
+        smallest *= TILE_MARGIN / 1.5
+    yield whole, smallest
+
+
+class Scout:
+    """Follows the faces that it knows, and scans for new ones only when the picture has changed.
+
+    Changed skin is scanned at once. Any other change waits for the next sweep, so colour can
+    hasten a find but never prevent one.
+    """
+
+    SKETCH_WIDTH = 40
+    CHANGE = 10  # grey levels
+    SWEEP_EVERY = 3  # frames, while nobody is in view
+    BUSY_SWEEP_EVERY = 8
+    STILL_SWEEP_EVERY = 40
+
+    def __init__(self, finder: ScanningFinder) -> None:
+        self._finder = finder
+        self._faces: list[Face] = []
+        self._swept: Image | None = None
+        self._frames_since_sweep = 0
+
+    def relearn(self) -> None:
+        self._swept = None
+
+    def see(self, frame: Picture, trace: Trace | None = None) -> list[Face]:
+        followed = distinct(filter(None, (self._finder.follow(frame, face) for face in self._faces)))
+        scale = self.SKETCH_WIDTH / max(frame.width, frame.height)
+        sketch = frame.scaled(scale, grey=True)
+        if self._swept is None or self._swept.shape != sketch.shape or len(followed) < len(self._faces):
+            due, changed = True, np.ones(sketch.shape, bool)
+        else:
+            changed = cv2.absdiff(sketch, self._swept) > self.CHANGE
+            for face in followed:
+                changed[face.box.grown(1.6).scaled(scale).slices] = False
+            due = self._is_due(frame, scale, changed, busy=bool(followed))
+        self._frames_since_sweep += 1
+        if due:
+            self._swept, self._frames_since_sweep = sketch, 0
+            followed += self._newcomers(frame, followed)
+        if trace:
+            trace.pictures["Foreground"] = changed.astype(np.uint8) * 255
+            trace.pictures["Skin likelihood"] = skin_gaussian().likelihood(frame.scaled(4 * scale))
+        self._faces = followed
+        return followed
+
+    def _is_due(self, frame: Picture, scale: float, changed: Image, busy: bool) -> bool:
+        if np.count_nonzero(changed) < 2:
+            return self._frames_since_sweep >= self.STILL_SWEEP_EVERY
+        patience = self.BUSY_SWEEP_EVERY if busy else self.SWEEP_EVERY
+        if self._frames_since_sweep >= patience:
+            return True
+        if self._frames_since_sweep != patience // 2:
+            return False
+        return int(np.count_nonzero(changed & (skin_gaussian().distance(frame.scaled(scale)) < 6))) >= 6
+
+    def _newcomers(self, frame: Picture, known: list[Face]) -> list[Face]:
+        faces = list(known)
+        smallest = max(SMALLEST_FACE, max(frame.width, frame.height) / TILE)
+        for square in self._finder.scan(frame, frame.box, smallest)[: 2 * MOST_FACES_IN_A_FRAME]:
+            is_new = all(abs(square.centre - face.square.centre) > 0.35 * abs(face.square.side) for face in faces)
+            found = self._finder.confirm(frame, square) if is_new and len(faces) < MOST_FACES_IN_A_FRAME else None
+            if found and all(found.box.overlap(face.box) < 0.5 for face in faces):
+                faces.append(found)
+        return faces[len(known) :]

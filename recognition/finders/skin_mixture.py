@@ -1,0 +1,136 @@
+"""Paper 2's finder: a skin mixture, a fuzzy adaptive threshold, and a template matched twice.
+
+"Face recognition using skin color segmentation and template matching algorithms".
+docs/papers.md lists the choices made where its formulas are not known.
+"""
+
+import cmath
+import itertools
+import math
+
+import cv2
+import numpy as np
+
+from recognition.arrays import Array, Image
+from recognition.faces import STANDARD_LANDMARKS, Box, Face, Square, distinct
+from recognition.finders import skin
+from recognition.finders.average_face import FACE_DROP, FACE_EXTENT, best_fit, is_face, settle
+from recognition.finders.dynamic_template import working_copy
+from recognition.picture import Picture
+from recognition.trace import Trace
+
+REFERENCE_WHITE = 95  # percentile of luminance
+CLUSTERS, FUZZINESS = 3, 2
+THRESHOLD_STEPS = 10
+MOST_TILT = math.radians(25)
+COARSE_REACH = 0.7  # face widths
+COARSE_SCALES = (0.55, 0.7, 0.88, 1.1)
+EYE_DISTANCE = STANDARD_LANDMARKS[1, 0] - STANDARD_LANDMARKS[0, 0]
+
+
+def compensate_light(image: Image) -> Image:
+    """Scale the channels so that the brightest pixels are neutral, unless those are themselves skin."""
+    luminance = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+    white = np.array(cv2.mean(image, (luminance >= np.percentile(luminance, REFERENCE_WHITE)).astype(np.uint8))[:3]) + 1
+    if skin.skin_mixture().distance((white - 1).astype(np.uint8)[None, None]).item() < 6:
+        return image
+    return cv2.transform(image, np.diag(np.clip(white.mean() / white, 0.85, 1.15) * min(255 / white.max(), 1.5)))
+
+
+def fuzzy_centres(likelihood: Image) -> Array:
+    """Fuzzy c-means over the grey levels (formulas 7 to 9): the centres of non-skin, doubtful and skin."""
+    levels, counts = np.arange(256.0), np.bincount(likelihood.ravel(), minlength=256) + 1e-6
+    centres = np.linspace(0, 255, CLUSTERS)
+    for _ in range(20):
+        closeness = (np.square(levels - centres[:, None]) + 1e-6) ** (-1 / (FUZZINESS - 1))
+        weights = (closeness / closeness.sum(axis=0)) ** FUZZINESS * counts
+        centres = weights @ levels / weights.sum(axis=1)
+    return centres
+
+
+def least_growth_threshold(likelihood: Image, centres: Array) -> float:
+    """Lower the threshold step by step, and stop where the skin region grows least."""
+    thresholds = np.linspace(centres[1], centres[:2].mean() / 2, THRESHOLD_STEPS)
+    areas = [np.count_nonzero(likelihood > threshold) for threshold in thresholds]
+    return float(thresholds[np.diff(areas).argmin() + 1])
+
+
+def open_close_fill(mask: Image) -> Image:
+    """Formulas 10 and 11, and hole filling."""
+    opened = cv2.morphologyEx(mask, cv2.MORPH_OPEN, skin.KERNEL)
+    return skin.fill_holes(cv2.morphologyEx(opened, cv2.MORPH_CLOSE, skin.KERNEL, iterations=2))
+
+
+def centre_and_angle(box: Box, region: Image) -> Square:
+    """A square at the region's centre, as wide as the region and tilted as its long axis is."""
+    moments = cv2.moments(region, binaryImage=True)
+    centre = complex(box.x + moments["m10"] / moments["m00"] + 0.5, box.y + moments["m01"] / moments["m00"] + 0.5)
+    skew = complex(moments["mu02"] - moments["mu20"], -2 * moments["mu11"])
+    width = 4 * math.sqrt(max(moments["mu20"] + moments["mu02"] - abs(skew), 2) / 2 / moments["m00"])
+    angle = cmath.phase(skew) / 2
+    return Square(centre, cmath.rect(width, angle if abs(angle) < MOST_TILT else 0))
+
+
+def extract_eyes(picture: Picture, region: Square) -> list[Square]:
+    """Faces as the likeliest pairs of small dark spots, side by side in the region's upper part, would place them."""
+    size, view = 48, region.part(1.4, -0.2j)
+    darkness = cv2.morphologyEx(picture.cut(view, size, grey=True), cv2.MORPH_BLACKHAT, np.ones((7, 7), np.uint8))
+    smooth = cv2.GaussianBlur(darkness.astype(np.float32), (0, 0), 1.2)[:, 6:-6]
+    rows, columns = np.nonzero((smooth == cv2.dilate(smooth, np.ones((5, 5), np.uint8))) & (smooth > 4))
+    spots = sorted(zip(smooth[rows, columns], columns + 6.5, rows + 0.5, strict=True), reverse=True)[:6]
+    squares = []
+    for first, second in itertools.combinations(spots, 2):
+        left, right = sorted(
+            (complex(*spot[1:]) / size - (0.5 + 0.5j) for spot in (first, second)), key=lambda z: z.real
+        )
+        if 0.18 < abs(right - left) < 0.45 and abs(cmath.phase(right - left)) < MOST_TILT:
+            between = Square(view.part(1, (left + right) / 2).centre, (right - left) * view.side / EYE_DISTANCE)
+            squares.append(between.part(1, (0.5 - STANDARD_LANDMARKS[0, 1]) * 1j))
+    return squares[:2]
+
+
+def match_twice(picture: Picture, region: Square) -> Face:
+    """Adapt the template to the region's size and angle, match it coarsely all over, then finely at the best place."""
+    sides = dict.fromkeys([region.side, abs(region.side)])
+    adapted = [Square(region.centre, side * share / FACE_EXTENT) for side in sides for share in COARSE_SCALES]
+    starts = [square.part(1, -FACE_DROP * 1j) for square in adapted] + extract_eyes(picture, region)
+    return settle(picture, best_fit(picture, starts, COARSE_REACH))
+
+
+class SkinMixtureFinder:
+    """It keeps nothing between frames, so it is its own watcher."""
+
+    def find(self, picture: Picture, trace: Trace | None = None, known: Box | None = None) -> list[Face]:
+        scale, image = working_copy(picture)
+        likelihood = cv2.blur(skin.skin_mixture().likelihood(compensate_light(image)), (3, 3))
+        if known:
+            likelihood = cv2.bitwise_and(likelihood, skin.head_mask(image.shape, known.scaled(scale)))
+        threshold = least_growth_threshold(likelihood, fuzzy_centres(likelihood))
+        mask = open_close_fill((likelihood > threshold).astype(np.uint8) * 255)
+        found = {}
+        for box, pixels in skin.regions(mask):
+            small = centre_and_angle(box, pixels)
+            region = Square(small.centre / scale, small.side / scale)
+            if is_face(face := match_twice(picture, region)):
+                found[face] = box.scaled(1 / scale)
+        faces = distinct(face for face in found if face.box.overlap(found[face]) > 0.5)
+        if trace:
+            trace.pictures |= {"Skin likelihood": likelihood, "Cleaned mask": mask}
+            for face in faces:
+                eyes = Box.around(
+                    complex(*face.landmarks[:2].mean(axis=0)), face.box.width * 0.68, face.box.width * 0.25
+                )
+                trace.outlines += [("skin", found[face]), ("eyes", eyes), ("face", face.box)]
+        return faces
+
+    def locate(self, picture: Picture, known: Box) -> Face | None:
+        return next(iter(self.find(picture, known=known)), None)
+
+    def watch(self) -> "SkinMixtureFinder":
+        return self
+
+    def see(self, frame: Picture, trace: Trace | None = None) -> list[Face]:
+        return self.find(frame, trace)
+
+    def relearn(self) -> None:
+        """There is no background model."""

@@ -1,0 +1,90 @@
+"""Leading someone through a set of varied enrolment shots."""
+
+from dataclasses import dataclass
+
+from recognition.arrays import Array
+from recognition.faces import Face
+from recognition.images import UnusableImageError
+from recognition.picture import Picture
+from recognition.pipeline import Pipeline
+from recognition.portraits import subject
+from recognition.quality import Flaw, brightness_and_sharpness, flaw_of
+from recognition.tracking import glance_at
+
+GOOD_WIDTH = 64  # pixels
+GOOD_BRIGHTNESS = 50
+PAUSE = 0.5  # seconds between shots
+PATIENCE = 2.5  # after which any good frame will do: not everyone can turn, and not every camera shows it
+SAME_SHOT = 0.93  # correlation between glances
+
+
+@dataclass(frozen=True)
+class Pose:
+    request: str
+    least_turn: float = -0.12
+    most_turn: float = 0.12
+
+
+_AHEAD = Pose("Look at the camera")
+_LEFT = Pose("Turn a little to your left", 0.12, 0.45)
+_RIGHT = Pose("Turn a little to your right", -0.45, -0.12)
+SHOTS = (_AHEAD, _LEFT, _LEFT, _RIGHT, _RIGHT, _AHEAD, Pose("Lift your chin"), Pose("Lower your chin"), Pose("Smile"))
+
+
+@dataclass(frozen=True)
+class Advice:
+    faces: list[Face]
+    hint: str
+    keep: bool = False
+
+
+class Guide:
+    def __init__(self, pipeline: Pipeline) -> None:
+        self._pipeline, self._watcher = pipeline, pipeline.finder.watch()
+        self._projection = pipeline.population.projection()
+        self._glances: list[Array] = []
+        self._first: Array | None = None
+        self._asked_at: float | None = None
+
+    @property
+    def taken(self) -> int:
+        return len(self._glances)
+
+    def step(self, frame: Picture, now: float) -> Advice:
+        faces = self._watcher.see(frame)
+        if self.taken == len(SHOTS):
+            return Advice(faces, "Done")
+        if hint := _obstacle(frame, faces):
+            return Advice(faces, hint)
+        self._asked_at = now if self._asked_at is None else self._asked_at
+        face, pose, waited = subject(frame, faces), SHOTS[self.taken], now - self._asked_at
+        glance = glance_at(frame, face)
+        is_wanted = pose.least_turn <= face.turn <= pose.most_turn and all(
+            glance @ g < SAME_SHOT for g in self._glances
+        )
+        if waited < (PAUSE if is_wanted else PATIENCE):
+            return Advice(faces, pose.request)
+        vector = self._projection(self._pipeline.descriptor.describe(frame, face))
+        self._first = vector if self._first is None else self._first
+        if vector @ self._first < self._pipeline.population.tail.exceeded(1e-4):
+            return Advice(faces, "This does not look like the first shot. Face the camera, or start again")
+        self._glances.append(glance)
+        self._asked_at = now
+        return Advice(faces, SHOTS[self.taken].request if self.taken < len(SHOTS) else "Done", keep=True)
+
+
+def _obstacle(frame: Picture, faces: list[Face]) -> str:
+    if not faces:
+        return "Step in front of the camera"
+    face = max(faces, key=lambda face: face.box.area)
+    if face.box.width < GOOD_WIDTH:
+        return Flaw.SMALL.hint
+    if brightness_and_sharpness(frame, face)[0] < GOOD_BRIGHTNESS:
+        return Flaw.DARK.hint
+    if flaw := flaw_of(frame, face):
+        return flaw.hint
+    try:
+        subject(frame, faces)
+    except UnusableImageError:
+        return "One person at a time, please"
+    return ""

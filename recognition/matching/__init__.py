@@ -1,0 +1,1 @@
+"""From vectors to names: PCA and LDA, and the threshold that keeps strangers unknown."""

@@ -1,0 +1,98 @@
+"""How well a face must score before it gets a name.
+
+Scores are cosines. They are modelled after Fisher's transform (atanh), where their tails are nearly Gaussian.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from enum import StrEnum
+from statistics import NormalDist
+
+import numpy as np
+
+from recognition.arrays import Array
+
+LEAST_PEOPLE = 40  # a small gallery is held to this size's threshold: its strangers come from the same crowd
+LOOKS_PER_VISIT = 10  # a stranger who lingers before a camera gets about this many different tries
+MARGIN = 0.7  # by which the best match must beat the second, in spreads of strangers' scores
+SPARE_TRUE_MATCHES = 0.03
+PRIOR_PEOPLE = 8  # the weight of the population's spread against a gallery's own
+
+
+class Strictness(StrEnum):
+    STANDARD = "standard"
+    STRICT = "strict"
+    STRICTEST = "strictest"
+
+    @property
+    def stranger_rate(self) -> float:
+        """The share of strangers' photos that may get a name."""
+        return {"standard": 2e-3, "strict": 2e-4, "strictest": 2e-5}[self.value]
+
+
+def _fisher(scores: Array) -> Array:
+    return np.asarray(np.arctanh(np.clip(scores, -0.999, 0.999)))
+
+
+def _sigmas(chance: float) -> float:
+    return -NormalDist().inv_cdf(chance)
+
+
+@dataclass(frozen=True)
+class Tail:
+    """The upper tail of the score between two different people."""
+
+    location: float = 0.0
+    spread: float = 0.1
+    # Nearly every true match scores above this. A strong method has room to spare there, and spends it on safety.
+    floor: float = 0.0
+
+    @classmethod
+    def of(cls, scores: Array, true_scores: Array) -> Tail:
+        """Fit the far tail only, which is heavier than the bulk suggests."""
+        chances = np.geomspace(3e-3, max(30 / len(scores), 1e-5), 12)
+        spread, location = np.polyfit([_sigmas(c) for c in chances], np.quantile(_fisher(scores), 1 - chances), 1)
+        return cls(float(location), float(spread), float(np.quantile(true_scores, SPARE_TRUE_MATCHES)))
+
+    def exceeded(self, chance: float) -> float:
+        """The score that one pair of different people passes with this chance."""
+        return math.tanh(self.location + self.spread * _sigmas(chance))
+
+    @property
+    def same_person(self) -> float:
+        """Two entries that score above this are one person enrolled twice, or twins."""
+        return self.exceeded(1e-9)
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    photo: float
+    live: float
+    margin: float
+
+    @classmethod
+    def of(cls, tail: Tail, people: int, best_scores: Array, strictness: Strictness) -> Thresholds:
+        """The stricter of what the population predicts and what the gallery shows.
+
+        `best_scores` holds members' best matches with themselves left out. Only its quartiles are used,
+        so a few look-alikes cannot raise the bar for everyone.
+        """
+
+        spare = max(tail.floor - tail.exceeded(Strictness.STANDARD.stranger_rate / LEAST_PEOPLE), 0)
+
+        def at(rate: float) -> float:
+            predicted = tail.exceeded(rate / max(people, LEAST_PEOPLE)) + spare
+            if len(best_scores) == 0:
+                return predicted
+            lower, median, upper = np.quantile(_fisher(best_scores), [0.25, 0.5, 0.75])
+            # The best of n Gaussian scores has these quantiles, in standard deviations.
+            others = max(people - 1, 1)
+            at_lower, at_median, at_upper = (_sigmas(1 - share ** (1 / others)) for share in (0.25, 0.5, 0.75))
+            own = (upper - lower) / (at_upper - at_lower)
+            spread = (own * others + tail.spread * PRIOR_PEOPLE) / (others + PRIOR_PEOPLE)
+            return max(predicted, math.tanh(median + spread * (_sigmas(rate / people) - at_median)))
+
+        rate = strictness.stranger_rate
+        return cls(at(rate), at(rate / LOOKS_PER_VISIT), MARGIN * tail.spread)

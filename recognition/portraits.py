@@ -1,0 +1,54 @@
+"""What is kept of an enrolment photo: the face, with a generous margin and no metadata."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from recognition.faces import Box, Face, Square
+from recognition.finders.scanning import ScanningFinder
+from recognition.images import Frame, UnusableImageError, to_jpeg
+from recognition.picture import Picture
+from recognition.quality import flaw_of
+
+MARGIN = 2.0  # the crop's side, in face heights
+MOST_FACE_WIDTH = 160  # pixels; no method looks closer
+RIVAL_WIDTH = 0.7  # a second face this wide, relative to the first, leaves it unclear who is meant
+THUMBNAIL = 96
+
+
+@dataclass(frozen=True)
+class Portrait:
+    jpeg: bytes
+    box: Box  # where the face is in it
+
+    @cached_property
+    def picture(self) -> Picture:
+        return Picture.of(Frame(self.jpeg).level())
+
+    @classmethod
+    def of(cls, picture: Picture, face: Face) -> "Portrait":
+        side = face.box.height * MARGIN
+        crop = Box(*(Box.around(face.box.centre, side, side) & picture.box).rounded()) & picture.box
+        scale = min(MOST_FACE_WIDTH / face.box.width, 1)
+        box = face.moved(scale, -complex(crop.x, crop.y) * scale).box
+        return cls(to_jpeg(picture.scaled(scale, within=crop), quality=93), box)
+
+
+def thumbnail(picture: Picture, box: Box) -> bytes:
+    return to_jpeg(picture.cut(Square(box.centre, box.height * 1.25), THUMBNAIL), quality=80)
+
+
+def subject(picture: Picture, faces: list[Face]) -> Face:
+    """The one face that a picture is of. Raises `UnusableImageError` if there is no such face, or it is poor."""
+    if not faces:
+        raise UnusableImageError("No face was found.")
+    main, *others = sorted(faces, key=lambda face: -(face.box & picture.box).area)
+    if any((other.box & picture.box).area > RIVAL_WIDTH**2 * main.box.area for other in others):
+        raise UnusableImageError("There is more than one face, and it is unclear which is meant. Crop the photo.")
+    if flaw := flaw_of(picture, main):
+        raise UnusableImageError(flaw.complaint)
+    return main
+
+
+def portrait_of(picture: Picture, finder: ScanningFinder) -> Portrait:
+    faces = finder.find(picture, smallest=max(32, max(picture.width, picture.height) / 24)) or finder.find(picture)
+    return Portrait.of(picture, subject(picture, faces))

@@ -1,0 +1,64 @@
+"""Whether a face is good enough to name or to enrol."""
+
+from enum import StrEnum
+
+import cv2
+import numpy as np
+
+from recognition.faces import Face
+from recognition.picture import Picture
+
+LEAST_WIDTH = 36  # pixels
+LEAST_IN_PICTURE = 0.75
+MOST_TURN = 0.6  # eye distances; about 45 degrees
+LEAST_SHARPNESS = 0.3
+LEAST_BRIGHTNESS = 22
+
+
+class Flaw(StrEnum):
+    SMALL = "small"
+    CUT_OFF = "cut off"
+    TURNED = "turned"
+    DARK = "dark"
+    BLURRED = "blurred"
+
+    @property
+    def complaint(self) -> str:
+        return {
+            "small": "The face is too small.",
+            "cut off": "The face is partly outside the picture.",
+            "turned": "The face is turned too far from the camera.",
+            "dark": "The face is too dark.",
+            "blurred": "The face is blurred.",
+        }[self.value]
+
+    @property
+    def hint(self) -> str:
+        return {
+            "small": "Come closer",
+            "cut off": "Move to the middle",
+            "turned": "Face the camera",
+            "dark": "More light, please",
+            "blurred": "Hold still",
+        }[self.value]
+
+
+def brightness_and_sharpness(picture: Picture, face: Face) -> tuple[float, float]:
+    """Sharpness is fine detail over coarse detail, so it depends on neither contrast nor skin tone."""
+    crop = picture.cut(face.square.part(0.55, 0.12j), 32, grey=True).astype(np.float32)
+    soft, softer = cv2.GaussianBlur(crop, (0, 0), 1), cv2.GaussianBlur(crop, (0, 0), 3)
+    fine, coarse = (cv2.norm(a[2:-2, 2:-2], b[2:-2, 2:-2]) for a, b in ((crop, soft), (soft, softer)))
+    return cv2.minMaxLoc(soft)[1], fine / (coarse + 1)
+
+
+def flaw_of(picture: Picture, face: Face) -> Flaw | None:
+    if face.box.width < LEAST_WIDTH:
+        return Flaw.SMALL
+    if (face.box & picture.box).area < LEAST_IN_PICTURE * face.box.area:
+        return Flaw.CUT_OFF
+    if abs(face.turn) > MOST_TURN:
+        return Flaw.TURNED
+    brightness, sharpness = brightness_and_sharpness(picture, face)
+    if brightness < LEAST_BRIGHTNESS:
+        return Flaw.DARK
+    return Flaw.BLURRED if sharpness < LEAST_SHARPNESS else None

@@ -1,0 +1,185 @@
+"""Following faces from frame to frame, and deciding who each one is.
+
+Describing a face is the costly step, so a track is described only while it is unsettled, when it
+starts to look different, and now and then to be sure.
+"""
+
+import itertools
+from collections import deque
+from collections.abc import Container
+from dataclasses import dataclass, field, replace
+
+import cv2
+import numpy as np
+
+from recognition.arrays import Array, unit
+from recognition.faces import Face
+from recognition.liveness import HeadTurn
+from recognition.matching.model import Match, Model
+from recognition.picture import Picture
+from recognition.pipeline import Pipeline
+from recognition.quality import Flaw, flaw_of
+from recognition.trace import Stopwatch, Trace
+
+LOOKS_TO_NAME = 2
+LOOKS_TO_GIVE_UP = 4
+LOOKS_REMEMBERED = 4
+FRAMES_TO_GIVE_UP = 8  # a face that passes for a moment, or was a finder's mistake, is no sighting
+FRAMES_BETWEEN_CHECKS = 30
+FRAMES_BETWEEN_TRIES = 4  # for a face that has settled on "unknown"
+FRAMES_UNSEEN = 4  # after which a track ends
+SAME_LOOK = 0.75  # correlation between two glances
+MOST_LOOKS_PER_FRAME = 4
+
+
+@dataclass(frozen=True)
+class Track:
+    """One face in one frame."""
+
+    id: int
+    face: Face
+    person: str | None = None
+    settled: bool = False  # on `person`, or on "unknown"
+    match: Match | None = None
+    flaw: Flaw | None = None
+    live: bool = False  # it has shown a real head turn
+
+
+@dataclass
+class _Trail:
+    """What is remembered of a track between frames."""
+
+    id: int
+    face: Face
+    frames: int = 0
+    unseen: int = 0
+    since_look: int = 0
+    glance: Array | None = None  # at the last look
+    looks: deque[Array] = field(default_factory=lambda: deque(maxlen=LOOKS_REMEMBERED))
+    matches: deque[Match] = field(default_factory=lambda: deque(maxlen=LOOKS_REMEMBERED))
+    tries: int = 0
+    person: str | None = None
+    vouched: bool = False  # whether the face still looks as it did when it last matched `person`
+    flaw: Flaw | None = None
+    turn: HeadTurn = field(default_factory=HeadTurn)
+
+    @property
+    def unknown(self) -> bool:
+        return self.person is None and self.tries >= LOOKS_TO_GIVE_UP and self.frames >= FRAMES_TO_GIVE_UP
+
+
+def glance_at(frame: Picture, face: Face) -> Array:
+    """A tiny aligned picture, enough to notice that a face has changed."""
+    crop = frame.cut(face.square.part(0.7, 0.12j), 24, grey=True).astype(np.float32)
+    return unit((cv2.GaussianBlur(crop, (3, 3), 0) - cv2.blur(crop, (7, 7))).ravel())
+
+
+class Tracker:
+    """One camera. With no model it follows faces and names nobody."""
+
+    def __init__(self, pipeline: Pipeline, model: Model | None = None) -> None:
+        self.pipeline = pipeline
+        self.watcher = pipeline.finder.watch()
+        self.stopwatch = Stopwatch()
+        self._model = model
+        self._trails: list[_Trail] = []
+        self._ids = itertools.count(1)
+
+    def use(self, model: Model | None) -> None:
+        """Change the model. Every face must earn its name again."""
+        if model is not self._model:
+            self._model = model
+            self._trails = [_Trail(trail.id, trail.face, trail.frames) for trail in self._trails]
+
+    def step(self, frame: Picture, trace: Trace | None = None, vigilant: Container[int] = ()) -> list[Track]:
+        """The tracks in `vigilant` are named only if they are recognised in this very frame."""
+        self.stopwatch = Stopwatch()
+        with self.stopwatch.timing("find"):
+            trails = self._continue(self.watcher.see(frame, trace))
+        if self._model is not None:
+            for trail in (trail for trail in trails if trail.id in vigilant):
+                trail.glance = None
+            due = [trail for trail in trails if self._is_due(frame, trail)]
+            for trail in sorted(due, key=lambda trail: -trail.since_look)[:MOST_LOOKS_PER_FRAME]:
+                self._look(frame, trail, self._model)
+        tracks = [self._report(trail) for trail in trails]
+        best = {track.person: track for track in sorted(tracks, key=lambda t: t.match.score if t.match else 0)}
+        return [
+            t if t.person is None or best[t.person] is t else replace(t, person=None, settled=False) for t in tracks
+        ]
+
+    def _continue(self, faces: list[Face]) -> list[_Trail]:
+        """Give each face the trail that was nearest to it, or a new one."""
+        seen = []
+        for face in faces:
+            trail = max(self._trails, key=lambda trail: trail.face.box.overlap(face.box), default=None)
+            if trail and trail.face.box.overlap(face.box) > 0.4:
+                self._trails.remove(trail)
+            else:
+                trail = _Trail(next(self._ids), face)
+            if trail.unseen:  # Anyone may have stepped in meanwhile.
+                trail.vouched, trail.glance, trail.turn = False, None, HeadTurn()
+            trail.face, trail.unseen = face, 0
+            trail.frames += 1
+            trail.since_look += 1
+            seen.append(trail)
+        for trail in self._trails:
+            trail.unseen += 1
+        self._trails = seen + [trail for trail in self._trails if trail.unseen < FRAMES_UNSEEN]
+        return seen
+
+    def _is_due(self, frame: Picture, trail: _Trail) -> bool:
+        if trail.glance is None or glance_at(frame, trail.face) @ trail.glance < SAME_LOOK:
+            trail.vouched = False
+            return not trail.unknown or trail.since_look >= FRAMES_BETWEEN_TRIES // 2
+        if trail.vouched:
+            return trail.since_look >= FRAMES_BETWEEN_CHECKS
+        if trail.tries < LOOKS_TO_GIVE_UP:
+            return True
+        close = self._model and trail.matches and self._model.accepts(trail.matches[-1])
+        return trail.since_look >= (FRAMES_BETWEEN_TRIES if close or trail.person else FRAMES_BETWEEN_CHECKS // 3)
+
+    def _look(self, frame: Picture, trail: _Trail, model: Model) -> None:
+        trail.flaw = flaw_of(frame, trail.face)
+        if trail.flaw:
+            trail.since_look, trail.vouched = 0, False
+            return
+        with self.stopwatch.timing("describe"):
+            vector = self.pipeline.descriptor.describe(frame, trail.face)
+        with self.stopwatch.timing("match"):
+            match, projected = model.match(vector), model.projection(vector)
+        if self._is_someone_else(trail, projected, match, model):
+            vars(trail).update(vars(_Trail(next(self._ids), trail.face, frames=1)))
+        trail.glance, trail.since_look = glance_at(frame, trail.face), 0
+        trail.looks.append(projected)
+        trail.tries += 1
+        if match:
+            trail.matches.append(match)
+            trail.person = trail.person or self._agreed(list(trail.matches), model)
+        trail.vouched = bool(match and match.nearest == trail.person and model.accepts(match))
+        if trail.vouched:
+            trail.tries = 0
+
+    def _is_someone_else(self, trail: _Trail, projected: Array, match: Match | None, model: Model) -> bool:
+        if trail.person and match and model.accepts(match):
+            return match.nearest != trail.person
+        if trail.person and trail.tries >= 2 * LOOKS_TO_GIVE_UP:
+            return True
+        return bool(trail.looks and trail.looks[-1] @ projected < self.pipeline.population.tail.exceeded(1e-3))
+
+    @staticmethod
+    def _agreed(matches: list[Match], model: Model) -> str | None:
+        """The last looks must each pass as a photo would, and all remembered ones must average the live threshold."""
+        latest = matches[-LOOKS_TO_NAME:]
+        person = latest[-1].nearest
+        if len(latest) < LOOKS_TO_NAME or not all(model.accepts(match) and match.nearest == person for match in latest):
+            return None
+        return person if np.mean([match.score for match in matches]) >= model.thresholds.live else None
+
+    def _report(self, trail: _Trail) -> Track:
+        trail.turn.add(trail.face.turn)
+        person = trail.person if trail.vouched else None
+        match = trail.matches[-1] if trail.matches else None
+        return Track(
+            trail.id, trail.face, person, bool(person) or trail.unknown, match, trail.flaw, bool(trail.turn.shown)
+        )

@@ -1,0 +1,57 @@
+"""The two OpenCV Zoo networks that `sface` needs, which are not ours to ship."""
+
+import hashlib
+import shutil
+import tempfile
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+
+class MissingWeightsError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class WeightFile:
+    repository: str
+    name: str
+    sha256: str
+
+    def is_in(self, folder: Path) -> bool:
+        path = folder / self.name
+        return path.is_file() and _digest(path, path.stat().st_mtime_ns) == self.sha256
+
+    def path_in(self, folder: Path | None) -> Path:
+        if folder is None or not self.is_in(folder):
+            state = "is not the expected file" if folder and (folder / self.name).exists() else "is missing"
+            raise MissingWeightsError(f"The method sface needs its weights, and {self.name} {state}.")
+        return folder / self.name
+
+    def download(self, folder: Path) -> None:
+        """Fetch from the Hugging Face Hub. Only a whole file with the right hash ever appears in `folder`."""
+        from huggingface_hub import hf_hub_download  # slow to import, and needed once
+
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder) as scratch:
+            hf_hub_download(self.repository, self.name, local_dir=scratch, token=False)
+            if not self.is_in(Path(scratch)):
+                raise MissingWeightsError(f"The downloaded {self.name} has the wrong checksum.")
+            shutil.move(Path(scratch, self.name), folder / self.name)
+
+
+YUNET = WeightFile(
+    "opencv/face_detection_yunet",
+    "face_detection_yunet_2023mar.onnx",
+    "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4",
+)
+SFACE = WeightFile(
+    "opencv/face_recognition_sface",
+    "face_recognition_sface_2021dec_int8bq.onnx",
+    "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
+)
+
+
+@lru_cache(maxsize=16)
+def _digest(path: Path, modified: int) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()

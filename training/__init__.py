@@ -1,0 +1,1 @@
+"""Scripts that rebuild recognition/assets. docs/training.md gives the order."""
