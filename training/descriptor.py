@@ -48,7 +48,9 @@ class Lessons:
         return faces, vectors
 
     def rivals(self) -> Tensor:
-        return torch.cat([self.kinds[kind][1][torch.randint(len(self.kinds[kind][1]), (RIVALS,))] for kind in ("common", "rare")])
+        return torch.cat(
+            [self.kinds[kind][1][torch.randint(len(self.kinds[kind][1]), (RIVALS,))] for kind in ("common", "rare")]
+        )
 
     def batch(self, mix: dict[str, int]) -> tuple[Tensor, Tensor]:
         faces, vectors = self.draw(mix)
@@ -66,7 +68,7 @@ class Lessons:
 
 def main() -> None:
     parser = corpus.command_line(__doc__)
-    parser.add_argument("--steps", type=int, default=28_000)
+    parser.add_argument("--steps", type=int, default=22_000)
     options = parser.parse_args()
     torch.manual_seed(0)
     net, lessons = build(), Lessons()

@@ -35,7 +35,7 @@ def examine(model: Model, vectors: Array, labels: Sequence[str]) -> Health:
     testable = counts[classes] > 1
     named = testable & (own >= limits.photo) & (own - rival_score >= limits.margin)
     twin, twin_score = _nearest_other(model.means, np.arange(len(people)), model.means)
-    pairs = {(min(one, twin[one]), max(one, twin[one])) for one in np.flatnonzero(twin_score >= limits.live)}
+    pairs = {(min(one, twin[one]), max(one, twin[one])) for one in np.flatnonzero(twin_score >= limits.photo)}
     misfits = np.flatnonzero(testable & (rival_score >= limits.photo) & (rival_score > own))
     return Health(
         float(named.sum() / testable.sum()) if testable.any() else None,
