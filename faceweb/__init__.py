@@ -1,0 +1,1 @@
+"""Attendance by face, in a browser, on your own server."""

@@ -1,0 +1,3 @@
+from faceweb.cli import main
+
+main()

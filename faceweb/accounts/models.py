@@ -1,0 +1,72 @@
+from __future__ import annotations
+
+import hashlib
+from typing import Any
+
+from django.contrib.auth.models import AbstractUser, Group, Permission
+from django.db import models
+from django.utils import timezone
+
+STAFF_PERMISSIONS = (
+    *("view_gallery", "add_gallery", "change_gallery", "view_modelversion", "view_job"),
+    *("view_membership", "add_membership", "change_membership", "delete_membership"),
+    *("view_person", "change_person", "view_photo", "delete_photo", "view_consent"),
+)
+
+
+def digest(secret: str) -> str:
+    """How keys, codes and invitations are stored. They are random, so one quick hash is enough."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+class Role(models.TextChoices):
+    ADMINISTRATOR = "administrator", "Administrator: everything"
+    STAFF = "staff", "Staff: their own galleries"
+    MEMBER = "member", "Member: their own record"
+
+
+class User(AbstractUser):
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        super().save(*args, **kwargs)
+        if kwargs.get("update_fields") is None:
+            self.groups.set([_staff_group()] if self.is_staff else [])
+
+    @property
+    def role(self) -> Role:
+        return Role.ADMINISTRATOR if self.is_superuser else Role.STAFF if self.is_staff else Role.MEMBER
+
+    @role.setter
+    def role(self, role: Role) -> None:
+        self.is_superuser, self.is_staff = role == Role.ADMINISTRATOR, role != Role.MEMBER
+
+
+def _staff_group() -> Group:
+    group, _ = Group.objects.get_or_create(name="Staff")
+    group.permissions.set(Permission.objects.filter(codename__in=STAFF_PERMISSIONS))
+    return group
+
+
+class AuditEntry(models.Model):
+    """It refers to people by number and never by name, so that it may outlive them."""
+
+    class Action(models.TextChoices):
+        EXPORT = "export"
+        ERASURE = "erasure"
+        ROLE = "role"
+        KEY = "key"
+        RESTORE = "restore"
+
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+    by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    action = models.CharField(max_length=10, choices=Action)
+    detail = models.CharField(max_length=200)
+
+    class Meta:
+        verbose_name_plural = "audit log"
+
+    def __str__(self) -> str:
+        return self.detail
+
+
+def audit(by: User | None, action: AuditEntry.Action, detail: str) -> None:
+    AuditEntry.objects.create(by=by, action=action, detail=detail[:200])

@@ -1,0 +1,40 @@
+from django.conf import settings
+from django.contrib import auth
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import PasswordResetView
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.utils.crypto import constant_time_compare
+
+from faceweb.accounts.first_run import setup_token
+from faceweb.accounts.forms import AccountForm
+from faceweb.accounts.models import AuditEntry, Role, User, audit
+from faceweb.web import posted
+
+
+def sign_in(request: HttpRequest, user: User) -> None:
+    auth.login(request, user, "django.contrib.auth.backends.ModelBackend")
+
+
+@login_not_required
+@transaction.atomic
+def setup(request: HttpRequest, token: str) -> HttpResponse:
+    expected = setup_token()
+    if expected is None or not constant_time_compare(token, expected):
+        raise Http404
+    form = AccountForm(posted(request))
+    if not form.is_valid():
+        return render(request, "accounts/setup.html", {"form": form})
+    form.instance.role = Role.ADMINISTRATOR
+    user = form.save()
+    audit(user, AuditEntry.Action.ROLE, f"Account {user.pk} became the first administrator.")
+    sign_in(request, user)
+    return redirect("home")
+
+
+@login_not_required
+def reset_password(request: HttpRequest) -> HttpResponseBase:
+    if not settings.SENDS_EMAIL:
+        return render(request, "accounts/reset_without_email.html")
+    return PasswordResetView.as_view(template_name="accounts/reset.html")(request)

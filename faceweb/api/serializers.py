@@ -1,0 +1,94 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from faceweb.attendance.models import Mark, Meeting, Status
+from faceweb.galleries.models import Gallery, Job
+from faceweb.history.models import Sighting
+from faceweb.people.models import ConsentState, Person, Photo
+
+
+class GallerySerializer(serializers.ModelSerializer[Gallery]):
+    time_zone = serializers.CharField()
+
+    class Meta:
+        model = Gallery
+        fields = ["slug", "name", "time_zone", "method", "strictness"]
+
+
+class PersonSerializer(serializers.ModelSerializer[Person]):
+    id = serializers.CharField(source="code", max_length=64, required=False, help_text="Made for you if you give none.")
+
+    class Meta:
+        model = Person
+        fields = ["id", "name", "email", "consent"]
+
+
+class ConsentSerializer(serializers.Serializer[Any]):
+    state = serializers.ChoiceField([state.value for state in ConsentState if state != ConsentState.NOT_ASKED])
+    wording = serializers.CharField(max_length=2000, help_text="What the person agreed to or refused.")
+
+
+class PhotoSerializer(serializers.ModelSerializer[Photo]):
+    class Meta:
+        model = Photo
+        fields = ["id", "approved", "added"]
+
+
+class UploadSerializer(serializers.Serializer[Any]):
+    photo = serializers.FileField()
+
+
+class EnrolSerializer(UploadSerializer):
+    confirmed = serializers.BooleanField(default=False, help_text="Enrol it even if it looks like another member.")
+
+
+class FaceSerializer(serializers.Serializer[Any]):
+    box = serializers.ListField(
+        child=serializers.IntegerField(), help_text="x, y, width and height in the upright picture."
+    )
+    person = serializers.CharField(allow_null=True)
+    person_id = serializers.CharField(allow_null=True)
+
+
+class FacesSerializer(serializers.Serializer[Any]):
+    faces = FaceSerializer(many=True)
+
+
+class JobSerializer(serializers.ModelSerializer[Job]):
+    class Meta:
+        model = Job
+        fields = ["id", "state", "done", "total", "error", "created"]
+
+
+class SightingSerializer(serializers.ModelSerializer[Sighting]):
+    person_id = serializers.CharField(source="person.code", allow_null=True)
+    person = serializers.CharField(source="person.name", allow_null=True)
+    camera = serializers.CharField(source="camera.name")
+
+    class Meta:
+        model = Sighting
+        fields = ["id", "at", "person", "person_id", "camera", "corrected"]
+
+
+class MeetingSerializer(serializers.ModelSerializer[Meeting]):
+    phase = serializers.CharField(help_text="upcoming, open, to confirm, closed, not taken or cancelled.")
+
+    class Meta:
+        model = Meeting
+        fields = ["id", "title", "day", "opens", "starts", "late_after", "ends", "phase"]
+
+
+class MarkSerializer(serializers.ModelSerializer[Mark]):
+    person_id = serializers.CharField(source="person.code")
+    person = serializers.CharField(source="person.name")
+
+    class Meta:
+        model = Mark
+        fields = ["person", "person_id", "status", "source", "reason", "first_seen", "last_seen"]
+
+
+class SetMarkSerializer(serializers.Serializer[Any]):
+    person_id = serializers.CharField(max_length=64)
+    status = serializers.ChoiceField(Status.choices)
+    reason = serializers.CharField(max_length=200, allow_blank=True, default="")

@@ -1,0 +1,1 @@
+"""Timetables, meetings, marks, corrections and reports."""

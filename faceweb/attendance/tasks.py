@@ -1,0 +1,7 @@
+from faceweb.attendance import meetings
+from faceweb.celery import app
+
+
+@app.task
+def close_meetings() -> None:
+    meetings.close_overdue()

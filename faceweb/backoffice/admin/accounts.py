@@ -1,0 +1,60 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.contrib.auth import admin as auth_admin
+from django.contrib.auth.forms import UserChangeForm, UserCreationForm
+from django.http import HttpRequest
+
+from faceweb.accounts.access import signed_in
+from faceweb.accounts.models import AuditEntry, Role, User, audit
+from faceweb.backoffice.admin.base import Admin, ReadOnly
+
+
+class NewAccountForm(UserCreationForm[User]):
+    role = forms.ChoiceField(choices=Role.choices, initial=Role.STAFF)
+
+
+class AccountChangeForm(UserChangeForm[User]):
+    role = forms.ChoiceField(choices=Role.choices)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial["role"] = self.instance.role
+
+    def clean(self) -> None:
+        stays = self.cleaned_data.get("role") == Role.ADMINISTRATOR and self.cleaned_data.get("is_active")
+        if (
+            not stays
+            and not User.objects.filter(is_superuser=True, is_active=True).exclude(pk=self.instance.pk).exists()
+        ):
+            raise forms.ValidationError("This is the only administrator. Make another one first.")
+
+
+@admin.register(User)
+class UserAdmin(Admin, auth_admin.UserAdmin[User]):
+    form, add_form = AccountChangeForm, NewAccountForm
+    fieldsets = [(None, {"fields": ["username", "email", "role", "is_active", "password"]})]
+    add_fieldsets = [(None, {"fields": ["username", "email", "role", "password1", "password2"]})]
+    list_display = ["username", "email", "role", "is_active", "last_login"]
+    list_filter = ["is_staff", "is_active"]
+    actions = None
+
+    def has_delete_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
+        """The record of who changed a mark needs their account. Make it inactive instead."""
+        return False
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        obj.role = Role(form.cleaned_data["role"])
+        obj.save()
+        if not change or {"role", "is_active"} & set(form.changed_data):
+            state = obj.role if obj.is_active else "inactive"
+            audit(signed_in(request), AuditEntry.Action.ROLE, f"Account {obj.pk} is now {state}.")
+
+
+@admin.register(AuditEntry)
+class AuditAdmin(ReadOnly):
+    list_display = ["at", "action", "by", "detail"]
+    list_filter = ["action"]
+    list_select_related = ["by"]
+    list_display_links = None

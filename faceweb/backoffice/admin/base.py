@@ -1,0 +1,57 @@
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.admin.models import ADDITION, CHANGE, DELETION, LogEntry
+from django.contrib.contenttypes.models import ContentType
+from django.db.models import Model
+from django.http import HttpRequest
+
+from faceweb.accounts.access import signed_in
+
+
+class Admin(admin.ModelAdmin[Any]):
+    """Django's change log would keep a person's name after their erasure. Ours names rows by number."""
+
+    list_per_page = 50
+    show_full_result_count = False
+
+    def _log(self, request: HttpRequest, rows: Iterable[Model], action: int, message: Any = "") -> Any:
+        # An inline row's text never holds a name, so the message is safe.
+        entries = [
+            LogEntry(
+                user=signed_in(request),
+                content_type=ContentType.objects.get_for_model(row),
+                object_id=row.pk,
+                object_repr=f"{str(row._meta.verbose_name).capitalize()} {row.pk}",
+                action_flag=action,
+                change_message=json.dumps(message) if isinstance(message, list) else message,
+            )
+            for row in rows
+        ]
+        return LogEntry.objects.bulk_create(entries)
+
+    def log_addition(self, request: HttpRequest, obj: Model, message: Any) -> Any:
+        return self._log(request, [obj], ADDITION, message)
+
+    def log_change(self, request: HttpRequest, obj: Model, message: Any) -> Any:
+        return self._log(request, [obj], CHANGE, message)
+
+    def log_deletions(self, request: HttpRequest, queryset: Iterable[Model]) -> Any:
+        return self._log(request, queryset, DELETION)
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Listing each dependent row would take minutes, and would demand a permission for each kind."""
+        return [f"{row}, with all that belongs to it" for row in objs], {}, set(), []
+
+
+class ReadOnly(Admin):
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False

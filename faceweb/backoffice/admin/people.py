@@ -1,0 +1,130 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.http import HttpRequest
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils.html import format_html
+
+from faceweb.accounts.access import signed_in
+from faceweb.backoffice.admin.base import Admin
+from faceweb.enrolment import photos
+from faceweb.enrolment.forms import wording_field
+from faceweb.galleries.models import Gallery, Membership, people_run_by
+from faceweb.people.models import Consent, ConsentState, Person, Photo
+from faceweb.privacy.erasure import erase
+from faceweb.web import RefusedError, numbers
+
+
+class ManyFilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class PersonForm(forms.ModelForm[Person]):
+    consents = forms.BooleanField(label="Record that this person has agreed", required=False)
+    wording = wording_field(required=False)
+    upload = forms.Field(label="Add photos", required=False, widget=ManyFilesInput({"accept": "image/*,.heic,.pgm"}))
+    confirmed = forms.BooleanField(label="Enrol them even if they look like another member", required=False)
+
+    def clean(self) -> None:
+        super().clean()
+        if self.cleaned_data.get("consents") and not self.cleaned_data.get("wording"):
+            self.add_error("wording", "Say what they agreed to.")
+        if self.cleaned_data.get("upload") and not (self.instance.consents or self.cleaned_data.get("consents")):
+            self.add_error("upload", "Nobody is enrolled without consent. Record it, and choose the photos again.")
+
+
+class MembershipInline(admin.TabularInline[Membership, Person]):
+    model, extra = Membership, 0
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Membership]:
+        return Membership.objects.filter(gallery__in=Gallery.objects.run_by(signed_in(request)))
+
+    def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        return super().formfield_for_foreignkey(db_field, request, queryset=Gallery.objects.run_by(signed_in(request)))
+
+
+class GalleryFilter(admin.SimpleListFilter):
+    title = parameter_name = "gallery"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return list(Gallery.objects.run_by(signed_in(request)).values_list("slug", "name"))
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        if not self.value():
+            return queryset
+        field = "galleries__in" if queryset.model is Person else "gallery__in"
+        return queryset.filter(**{field: Gallery.objects.run_by(signed_in(request)).filter(slug=self.value())})
+
+
+@admin.register(Person)
+class PersonAdmin(Admin):
+    form, inlines = PersonForm, [MembershipInline]
+    list_display = ["face", "name", "code", "email", "consent", "photo_count"]
+    list_display_links = ["name"]
+    list_filter = [GalleryFilter, "consent"]
+    search_fields = ["name", "code", "email"]
+    readonly_fields = ["consent", "enrolled"]
+    fieldsets = [
+        (None, {"fields": ["name", "code", "email"]}),
+        ("Consent", {"fields": ["consent", "consents", "wording"]}),
+        ("Photos", {"fields": ["enrolled", "upload", "confirmed"]}),
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Person]:
+        theirs = Photo.objects.filter(person=OuterRef("pk"))
+        return people_run_by(signed_in(request)).annotate(
+            first_photo=Subquery(theirs.values("pk")[:1]),
+            count=Subquery(theirs.order_by().values("person").annotate(count=Count("pk")).values("count")),
+        )
+
+    @admin.display(description="")
+    def face(self, person: Any) -> str:
+        address = person.first_photo and reverse("photo", args=[person.first_photo])
+        return format_html('<img class="face" src="{}" alt="" loading="lazy">', address) if address else ""
+
+    @admin.display(description="photos")
+    def photo_count(self, person: Any) -> int:
+        return int(person.count or 0)
+
+    @admin.display(description="Enrolled")
+    def enrolled(self, person: Person) -> str:
+        return (
+            render_to_string("admin/photos.html", {"person": person, "photos": person.photos.light()})
+            if person.pk
+            else "-"
+        )
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        person, given, user = form.instance, form.cleaned_data, signed_in(request)
+        person.photos.filter(pk__in=numbers(request.POST.getlist("delete_photo"))).discard()
+        if given["consents"]:
+            person.record_consent(ConsentState.GIVEN, given["wording"], user, Consent.How.STAFF)
+        if given["upload"]:
+            galleries = [] if given["confirmed"] else Gallery.objects.run_by(user).filter(members=person)
+            try:
+                self._report(request, photos.enrol(person, given["upload"], unless_like=galleries))
+            except RefusedError as refusal:
+                messages.error(request, str(refusal))
+
+    @staticmethod
+    def _report(request: HttpRequest, outcome: photos.Outcome) -> None:
+        for name, problem in outcome.problems:
+            messages.warning(request, f"{name} was skipped. {problem}")
+        if outcome.lookalikes:
+            names = ", ".join(sorted(member.name for member in outcome.lookalikes))
+            messages.error(
+                request, f"No photo was added: they look like {names}. If it is not them, tick the box and try again."
+            )
+        else:
+            messages.info(request, f"Photos added: {len(outcome.added)}.")
+
+    def delete_model(self, request: HttpRequest, obj: Person) -> None:
+        erase(obj, signed_in(request))
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Person]) -> None:
+        for person in queryset:
+            erase(person, signed_in(request))

@@ -1,0 +1,108 @@
+from typing import Any
+
+from django.contrib import admin, messages
+from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import PermissionDenied
+from django.db import Error, connection
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from faceweb.accounts.access import signed_in
+from faceweb.accounts.models import User
+from faceweb.backoffice.merging import merge
+from faceweb.galleries import jobs, weights
+from faceweb.galleries.access import gallery_for
+from faceweb.galleries.models import Gallery, Job, Pulse
+from faceweb.people.models import Person, Photo
+from faceweb.web import RefusedError, numbers
+
+MOST_LISTED = 50
+
+
+def _administrator(request: HttpRequest) -> User:
+    user = signed_in(request)
+    if not user.is_superuser:
+        raise PermissionDenied
+    return user
+
+
+def _findings(gallery: Gallery, health: dict[str, Any]) -> dict[str, Any]:
+    """A health record with its numbers turned into people. Whoever has left since is passed over."""
+    lists = {name: health.get(name, [])[:MOST_LISTED] for name in ("not_enrolled", "few_photos", "often_unknown")}
+    misfits, duplicates = (health.get(name, [])[:MOST_LISTED] for name in ("misfits", "duplicates"))
+    photos = Photo.objects.light().filter(person__galleries=gallery).in_bulk([photo for photo, _ in misfits])
+    wanted = [pk for each in (*lists.values(), *duplicates, [other for _, other in misfits]) for pk in each]
+    people = gallery.members.in_bulk(wanted)
+    return {
+        "gallery": gallery,
+        "health": health,
+        **{name: [people[pk] for pk in each if pk in people] for name, each in lists.items()},
+        "misfits": [(photos[photo], people[other]) for photo, other in misfits if photo in photos and other in people],
+        "duplicates": [
+            (people[first], people[second]) for first, second in duplicates if {first, second} <= set(people)
+        ],
+    }
+
+
+def health(request: HttpRequest, slug: str) -> HttpResponse:
+    gallery = gallery_for(request, slug)
+    if request.method == "POST":
+        _remedy(request, gallery)
+        return redirect("health", slug)
+    version = gallery.model_in_use()
+    context = _findings(gallery, version.health if version else {}) | {
+        "version": version,
+        "title": f"Health of {gallery}",
+    }
+    return render(request, "admin/health.html", admin.site.each_context(request) | context)
+
+
+def _remedy(request: HttpRequest, gallery: Gallery) -> None:
+    if photos := numbers(request.POST.getlist("delete_photo")):
+        Photo.objects.filter(pk__in=photos, person__in=gallery.members.all()).discard()
+    elif len(pair := numbers(request.POST.get("merge", "").split())) == 2 and pair[0] != pair[1]:
+        kept, double = (get_object_or_404(gallery.members, pk=pk) for pk in pair)
+        try:
+            merge(kept, double, _administrator(request))
+        except RefusedError as refusal:
+            messages.error(request, str(refusal))
+            return
+    else:
+        jobs.request(gallery.pk)
+    messages.success(request, "The gallery is being trained again.")
+
+
+def trial(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    gallery = gallery_for(request, slug)
+    _administrator(request)
+    job = get_object_or_404(gallery.jobs.exclude(trial_method=""), pk=pk)
+    if request.method == "POST" and job.state == Job.State.DONE:
+        gallery.method = job.trial_method
+        gallery.save()
+        messages.success(request, f"{gallery} is switching to {gallery.method}.")
+        return redirect("admin:galleries_gallery_changelist")
+    context = {"job": job, "version": gallery.model_in_use(), "title": f"{job.trial_method} on {gallery}"}
+    return render(
+        request, "admin/trial.html", admin.site.each_context(request) | _findings(gallery, job.trial_health) | context
+    )
+
+
+def status(request: HttpRequest) -> HttpResponse:
+    _administrator(request)
+    context = {
+        "cameras": [camera for pulse in Pulse.alive(Pulse.Kind.WEB) for camera in pulse.cameras],
+        "workers": Pulse.alive(Pulse.Kind.WORKER).count(),
+        "jobs": Job.objects.select_related("gallery")[:10],
+        "no_weights": "" if weights.at_hand() else weights.why_missing(),
+        "database": connection.display_name,
+        "people": Person.objects.count(),
+    }
+    return render(request, "backoffice/status.html", context)
+
+
+@login_not_required
+def healthz(request: HttpRequest) -> HttpResponse:
+    try:
+        return JsonResponse({"ready": True, "worker": Pulse.alive(Pulse.Kind.WORKER).exists()})
+    except Error:
+        return JsonResponse({"ready": False}, status=503)

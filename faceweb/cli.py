@@ -1,0 +1,40 @@
+"""The `faceweb` command."""
+
+import os
+import sys
+
+from django.core.management import execute_from_command_line
+
+USAGE = """\
+Attendance by face, on your own server.
+
+  faceweb serve            start the site
+  faceweb import_photos    enrol a folder of people
+  faceweb import_people    add people from a CSV or XLSX roster
+  faceweb export_people    print a gallery's roster as CSV
+  faceweb identify         name the faces in photos and videos
+  faceweb evaluate         measure the methods on a folder of people
+  faceweb create_key       make a key for programs
+  faceweb erase_person     delete all that is held on someone
+  faceweb backup           save the whole site to one file
+  faceweb restore          bring a backup back
+  faceweb worker, beat     run Celery, when there are several servers
+
+Add --help to any of them. `faceweb help` lists Django's own commands too."""
+
+
+def main() -> None:
+    if sys.argv[1:] in ([], ["--help"], ["-h"]):
+        print(USAGE)
+        return
+    os.environ["DJANGO_SETTINGS_MODULE"] = "faceweb.settings"
+    if "--lan" in sys.argv:  # It changes settings, which are read before any command's options are.
+        os.environ["FACEWEB_LAN"] = "true"
+    # Cameras run side by side. Threads inside each library call would only spin against each other.
+    for variable in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(variable, "1")
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "ERROR")
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    execute_from_command_line(["faceweb", *sys.argv[1:]])

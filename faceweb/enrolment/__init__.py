@@ -1,0 +1,1 @@
+"""The ways in: webcam, uploads, rosters and invitations."""

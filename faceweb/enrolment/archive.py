@@ -1,0 +1,137 @@
+"""A ZIP of photos: unpacked into a draft, cut into portraits by the worker, then enrolled all at once."""
+
+import contextlib
+import io
+import zipfile
+import zlib
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import IO
+
+from django.conf import settings
+from django.db import transaction
+
+from faceweb.accounts.models import User
+from faceweb.celery import app, send_after_commit
+from faceweb.enrolment.members import Directory, import_shots
+from faceweb.enrolment.models import Draft, DraftPhoto
+from faceweb.enrolment.photos import Shot, shoot
+from faceweb.galleries.models import Gallery
+from faceweb.people.models import Person
+from faceweb.web import RefusedError
+from recognition.faces import Box
+from recognition.images import UnusableImageError, check_size, is_clutter
+from recognition.portraits import Portrait
+
+MOST_FILES = 10_000
+MOST_GROWTH = 4  # times the upload limit, when unpacked
+FILES_PER_TASK = 100  # so that trainings and the closing of meetings get their turn
+UTF8_NAMES = 0x800
+
+
+@dataclass
+class Group:
+    """One person's files."""
+
+    owner: str
+    person: Person | None = None
+    problem: str = ""
+    usable: list[DraftPhoto] = field(default_factory=list)
+    skipped: list[DraftPhoto] = field(default_factory=list)
+
+
+def unpack(gallery: Gallery, file: IO[bytes], by: User) -> Draft:
+    try:
+        archive = zipfile.ZipFile(file)
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        raise RefusedError("The file is damaged, or it is not a ZIP.") from None
+    entries = {
+        _path(entry): entry for entry in archive.infolist() if not entry.is_dir() and not is_clutter(entry.filename)
+    }
+    if not 0 < len(entries) <= MOST_FILES:
+        raise RefusedError(f"The ZIP has {len(entries):,} files; it must have from 1 to {MOST_FILES:,}.")
+    if sum(entry.file_size for entry in entries.values()) > (limit := MOST_GROWTH * settings.MAX_UPLOAD_BYTES):
+        raise RefusedError(f"The ZIP unpacks to more than {limit // 2**20} MB. Send it in smaller parts.")
+    if any(entry.flag_bits & 1 for entry in entries.values()):
+        raise RefusedError("The ZIP has a password. Save it without one.")
+    depth = _wrapping_depth(list(entries), Directory(gallery))
+    draft = gallery.drafts.create(by=by, is_roster=False)
+    for path, entry in entries.items():
+        in_folder = len(path.parts) > depth + 1
+        photo = DraftPhoto(draft=draft, path=str(path), owner=path.parts[depth] if in_folder else path.stem)
+        try:
+            check_size(entry.file_size)
+            with archive.open(entry) as content:
+                photo.data = content.read(entry.file_size)
+        except UnusableImageError as error:
+            photo.ready, photo.problem = True, str(error)
+        except (zipfile.BadZipFile, zlib.error, NotImplementedError, EOFError, OSError):
+            photo.ready, photo.problem = True, "It is damaged, or packed in a way that cannot be read."
+        photo.in_own_folder = in_folder
+        photo.save()
+    send_after_commit(cut_portraits, draft.pk)
+    return draft
+
+
+def _path(entry: zipfile.ZipInfo) -> PurePosixPath:
+    name = entry.filename
+    if not entry.flag_bits & UTF8_NAMES:  # macOS writes UTF-8 names without saying so.
+        with contextlib.suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    return PurePosixPath(name.replace("\\", "/").lstrip("/"))
+
+
+def _wrapping_depth(paths: list[PurePosixPath], directory: Directory) -> int:
+    """How many folders, such as “Photos/2027”, hold everything and are not a member's own."""
+    depth = 0
+    while len({path.parts[depth] for path in paths}) == 1 and all(len(path.parts) > depth + 1 for path in paths):
+        if directory.find(paths[0].parts[depth]):
+            break
+        depth += 1
+    return depth
+
+
+@app.task
+def cut_portraits(draft: int) -> None:
+    waiting = DraftPhoto.objects.filter(draft=draft, ready=False)
+    for pk in list(waiting.order_by("pk").values_list("pk", flat=True)[:FILES_PER_TASK]):
+        if photo := waiting.filter(pk=pk).first():
+            try:
+                shot = shoot(io.BytesIO(photo.data))
+            except UnusableImageError as error:
+                waiting.filter(pk=pk).update(ready=True, data=b"", problem=str(error))
+            else:
+                portrait = shot.portrait
+                waiting.filter(pk=pk).update(
+                    ready=True, data=portrait.jpeg, box=portrait.box.rounded(), source=shot.source
+                )
+    if waiting.exists():
+        send_after_commit(cut_portraits, draft)
+
+
+def groups(draft: Draft, directory: Directory) -> list[Group]:
+    by_owner: dict[str, Group] = {}
+    for photo in draft.photos.defer("data").order_by("pk"):
+        group = by_owner.setdefault(photo.owner, Group(photo.owner))
+        (group.skipped if photo.problem else group.usable).append(photo)
+    for group in by_owner.values():
+        try:
+            group.person = directory.to_enrol(group.owner)
+        except RefusedError as refusal:
+            group.problem = str(refusal)
+        else:
+            if not group.person and not all(photo.in_own_folder for photo in group.usable):
+                group.problem = "No member has this id or name. Import the roster first."
+    return list(by_owner.values())
+
+
+@transaction.atomic
+def import_draft(draft: Draft, wording: str, by: User) -> int:
+    directory = Directory(draft.gallery)
+    owners = {group.owner for group in groups(draft, directory) if not group.problem}
+    shots = defaultdict(list)
+    for photo in draft.photos.filter(ready=True, problem="").order_by("pk"):
+        if photo.owner in owners:
+            shots[photo.owner].append(Shot(photo.source, Portrait(bytes(photo.data), Box(*photo.box))))
+    return import_shots(draft.gallery, directory, shots, wording, by)

@@ -1,0 +1,84 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandError
+from tqdm import tqdm
+
+from faceweb.command import SiteCommand, progress
+from faceweb.enrolment.members import Directory, import_shots
+from faceweb.enrolment.photos import Shot, shoot, source_of
+from faceweb.galleries import jobs
+from faceweb.galleries.access import gallery_or_new
+from faceweb.galleries.models import AUTOMATIC, Gallery
+from faceweb.people.models import Person
+from faceweb.web import RefusedError
+from recognition import images, methods
+
+
+class Command(SiteCommand):
+    help = "Enrol a folder that has one subfolder per person, named by id or name."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("folder", type=Path)
+        parser.add_argument("--gallery", required=True, help="created if there is none of this name")
+        parser.add_argument("--method", choices=[AUTOMATIC, *methods.METHODS])
+        parser.add_argument("--consent", required=True, help="what these people agreed to, and where that is recorded")
+
+    def handle(self, *args: Any, folder: Path, gallery: str, method: str | None, consent: str, **options: Any) -> None:
+        if not consent.strip():
+            raise CommandError("--consent must say what these people agreed to.")
+        people = images.people_in(folder) if folder.is_dir() else {}
+        if not any(people.values()):
+            raise CommandError(f"{folder} must hold one subfolder of photos for each person.")
+        for path in sorted(folder.iterdir()):
+            if path.is_file() and not images.is_clutter(path.name):
+                self.note(f"Skipped {path}: It is not in a person's subfolder.")
+        chosen = gallery_or_new(gallery)
+        chosen.method = method or chosen.method
+        methods.load(chosen.wanted_method.name, settings.WEIGHTS_DIR)
+        directory = Directory(chosen)
+        self.added = self.known = 0
+        for label, paths in progress(people.items(), "people"):
+            try:
+                if shots := self.shots(paths, directory.to_enrol(label)):
+                    self.keep(chosen, directory, label, shots, consent)
+            except RefusedError as refusal:
+                self.note(f"Skipped {folder / label}: {refusal}")
+        if not self.added and not self.known:
+            raise CommandError("No photo could be enrolled.")
+        chosen.save()
+        self.train(chosen)
+        self.stdout.write(f"{self.added} photos added to {chosen.name}; {self.known} were there already.")
+
+    def shots(self, paths: list[Path], person: Person | None) -> list[Shot]:
+        stored = set(person.photos.values_list("source", flat=True)) if person else set()
+        shots = []
+        for path in paths:
+            try:
+                with path.open("rb") as file:
+                    if source_of(file) in stored:
+                        self.known += 1
+                    else:
+                        shots.append(shoot(file))
+            except (images.UnusableImageError, OSError) as error:
+                self.note(f"Skipped {path}: {error}")
+        return shots
+
+    def keep(self, gallery: Gallery, directory: Directory, label: str, shots: list[Shot], consent: str) -> None:
+        if gallery.pk is None:  # Only now, so that an import of nothing leaves no gallery behind.
+            gallery.save()
+        self.added += import_shots(gallery, directory, {label: shots}, consent, by=None)
+
+    def train(self, gallery: Gallery) -> None:
+        with tqdm(desc="Training", unit=" photos", disable=None, leave=False) as bar:
+
+            def show(done: int, total: int) -> None:
+                bar.total = total
+                bar.update(done - bar.n)
+
+            jobs.finish(gallery, show)
+        if version := gallery.model_in_use():
+            for person in Person.objects.filter(pk__in=version.health.get("not_enrolled", [])):
+                self.note(f"{version.method} could not make out the face of {person.name} in any photo.")

@@ -1,0 +1,122 @@
+"""Importing and exporting a gallery's people."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+from django.db import transaction
+
+from faceweb.accounts.models import AuditEntry, User, audit
+from faceweb.enrolment.members import loosely
+from faceweb.enrolment.roster_file import Row
+from faceweb.galleries import jobs
+from faceweb.galleries.models import Gallery, Membership, people_run_by
+from faceweb.people.models import Person, generated_code
+from faceweb.people.signals import Change, announce
+from faceweb.web import RefusedError
+
+PROBLEMS_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class Step:
+    row: Row
+    person: Person | None = None
+    action: str = ""  # new, joins, changes, unchanged or repeated
+    problem: str = ""
+
+
+def plan(gallery: Gallery, rows: list[Row], by: User | None) -> list[Step]:
+    """What importing would do, row by row. `by` is None for a command, which acts as an administrator."""
+    by_code = Person.objects.in_bulk([row.code for row in rows if row.code], field_name="code")
+    theirs = set((people_run_by(by) if by else Person.objects).values_list("pk", flat=True))
+    members = {person.pk: person for person in gallery.members.all()}
+    current = set(gallery.roster().values_list("pk", flat=True))
+    by_name, by_digits = defaultdict(list), {}
+    for member in members.values():
+        by_name[loosely(member.name)].append(member)
+        by_digits[member.code.lstrip("0")] = member
+    steps: list[Step] = []
+    earlier: dict[object, Row] = {}
+    for row in rows:
+        namesakes = [
+            p for p in by_name[loosely(row.name)] if not row.code and row.email in (p.email, p.email or row.email, "")
+        ]
+        person = by_code.get(row.code) or next(iter(namesakes), None)
+        first = earlier.setdefault(person or row.code or (loosely(row.name), row.email), row)
+        problem = row.problem or _fault(row)
+        if first is not row and (not row.code or (first.name, first.email) != (row.name, row.email)):
+            problem = f"Line {first.line} has the same id." if row.code else f"Line {first.line} is the same. Give ids."
+        elif len(namesakes) > 1:
+            problem = "Several members have this name. Give the id."
+        elif person and person.pk not in theirs:
+            person, problem = None, "This id belongs to someone in another gallery. An administrator can add them."
+        elif not person and (twin := by_digits.get(row.code.lstrip("0"))) and loosely(twin.name) == loosely(row.name):
+            problem = f"A member of this name has the id {twin.code}. Did a spreadsheet drop the leading zeros?"
+        steps.append(Step(row, person, "repeated" if first is not row else _action(row, person, current), problem))
+    return steps
+
+
+def _fault(row: Row) -> str:
+    if not row.name:
+        return "The name is missing."
+    if len(row.name) > 200 or len(row.code) > 64 or len(row.email) > 254:
+        return "A name may have 200 characters, an id 64 and an email address 254."
+    if re.fullmatch(r"\d[.,]\d+E\+\d+", row.code, re.IGNORECASE):
+        return f"A spreadsheet has shortened the id to {row.code}. Format that column as text and save again."
+    try:
+        if row.email:
+            validate_email(row.email)
+    except ValidationError:
+        return f"“{row.email}” is not an email address."
+    return ""
+
+
+def _action(row: Row, person: Person | None, current: set[int]) -> str:
+    if person is None:
+        return "new"
+    if person.pk not in current:
+        return "joins"
+    return "unchanged" if (person.name, person.email) == (row.name, row.email or person.email) else "changes"
+
+
+@transaction.atomic
+def import_rows(gallery: Gallery, rows: list[Row], by: User | None) -> list[Step]:
+    """All of the rows or, if any has a problem, none. Consent is never touched."""
+    steps = plan(gallery, rows, by)
+    if problems := [f"Line {step.row.line}: {step.problem}" for step in steps if step.problem]:
+        more = [f"… and {len(problems) - PROBLEMS_SHOWN} more."] if len(problems) > PROBLEMS_SHOWN else []
+        raise RefusedError("\n".join(["Nothing was imported.", *problems[:PROBLEMS_SHOWN], *more]))
+    new = [step.row for step in steps if step.action == "new"]
+    created = Person.objects.bulk_create(
+        Person(code=r.code or generated_code(), name=r.name, email=r.email) for r in new
+    )
+    changed = {step.person: step.row for step in steps if step.person and step.action in ("joins", "changes")}
+    for person, row in changed.items():
+        Person.objects.filter(pk=person.pk).update(name=row.name, email=row.email or person.email)
+    today = gallery.today()
+    gallery.memberships.filter(person__in=changed, until__lt=today).update(until=None)
+    Membership.objects.bulk_create(
+        (Membership(gallery=gallery, person=person, since=today) for person in [*created, *changed]),
+        ignore_conflicts=True,
+    )
+    announce([person.pk for person in changed], Change.DETAILS)
+    jobs.request(gallery.pk)
+    return steps
+
+
+def summary(steps: list[Step]) -> str:
+    def count(*actions: str) -> int:
+        return sum(step.action in actions for step in steps)
+
+    return f"{count('new', 'joins')} added, {count('changes')} updated, {count('unchanged')} unchanged."
+
+
+def export_rows(gallery: Gallery, by: User | None) -> Iterator[tuple[str, str, str]]:
+    audit(by, AuditEntry.Action.EXPORT, f"The roster of gallery {gallery.pk} was exported.")
+    yield "id", "name", "email"
+    # Sorted here, because databases disagree on the order of text.
+    yield from sorted(gallery.roster().values_list("code", "name", "email"))

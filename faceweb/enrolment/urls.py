@@ -1,0 +1,23 @@
+from django.urls import include, path, re_path
+
+from faceweb.enrolment.views import imports, invitations, people
+
+in_gallery = [
+    path("people/", people.members, name="members"),
+    path("people/new/", people.new_person, name="new_person"),
+    re_path(r"^people\.(?P<kind>csv|xlsx)$", people.export, name="export_people"),
+    path("import/", imports.upload, name="import"),
+    path("import/<int:pk>/", imports.draft, name="draft"),
+    path("import/<int:pk>/<int:photo>.jpg", imports.draft_photo, name="draft_photo"),
+    path("invite/", invitations.invite, name="invite"),
+]
+
+urlpatterns = [
+    path("galleries/<slug:slug>/", include(in_gallery)),
+    path("people/<int:pk>/", people.person, name="person"),
+    path("people/<int:pk>/enrol/", people.enrol, name="enrol"),
+    path("people/<int:pk>/withdraw/", people.withdraw, name="withdraw"),
+    path("people/<int:pk>/photos/", people.review_photos, name="review_photos"),
+    path("photos/<int:pk>.jpg", people.photo, name="photo"),
+    path("invitations/<token>/", invitations.invitation, name="invitation"),
+]

@@ -1,0 +1,87 @@
+"""Upload, preview, confirm."""
+
+from dataclasses import astuple
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
+
+from faceweb.accounts.access import signed_in
+from faceweb.enrolment import archive, roster
+from faceweb.enrolment.forms import ConsentForm, UploadForm
+from faceweb.enrolment.members import Directory
+from faceweb.enrolment.models import Draft
+from faceweb.enrolment.roster_file import Row, read_roster
+from faceweb.galleries.access import gallery_for
+from faceweb.web import RefusedError, page_of, posted
+from recognition.faces import Box
+from recognition.portraits import Portrait, thumbnail
+
+
+def upload(request: HttpRequest, slug: str) -> HttpResponse:
+    gallery, user = gallery_for(request, slug), signed_in(request)
+    form = UploadForm(posted(request), request.FILES or None)
+    if form.is_valid():
+        file = form.cleaned_data["file"]
+        try:
+            if file.name.lower().endswith(".zip"):
+                return redirect(archive.unpack(gallery, file, user))
+            return redirect(gallery.drafts.create(by=user, is_roster=True, rows=list(map(astuple, read_roster(file)))))
+        except RefusedError as refusal:
+            form.add_error("file", str(refusal))
+    return render(request, "enrolment/import.html", {"gallery": gallery, "form": form})
+
+
+def draft(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    found = get_object_or_404(gallery_for(request, slug).drafts, pk=pk)
+    if "cancel" in request.POST:
+        _discard(found)
+        return redirect("import", slug)
+    try:
+        return _roster(request, found) if found.is_roster else _photos(request, found)
+    except RefusedError as refusal:
+        messages.error(request, str(refusal))
+        return redirect(found)
+
+
+def draft_photo(request: HttpRequest, slug: str, pk: int, photo: int) -> HttpResponse:
+    photos = get_object_or_404(gallery_for(request, slug).drafts, pk=pk).photos
+    found = get_object_or_404(photos, pk=photo, ready=True, problem="")
+    return HttpResponse(thumbnail(Portrait(bytes(found.data), Box(*found.box)).picture, Box(*found.box)), "image/jpeg")
+
+
+def _discard(draft: Draft) -> None:
+    Draft.objects.filter(pk=draft.pk).delete()
+
+
+def _roster(request: HttpRequest, draft: Draft) -> HttpResponse:
+    gallery, rows = draft.gallery, [Row(*row) for row in draft.rows]
+    if request.method == "POST":
+        messages.success(request, roster.summary(roster.import_rows(gallery, rows, signed_in(request))))
+        _discard(draft)
+        return redirect("members", gallery.slug)
+    steps = roster.plan(gallery, rows, signed_in(request))
+    problems = [step for step in steps if step.problem]
+    context = {"gallery": gallery, "problems": problems, "summary": roster.summary(steps)}
+    return render(
+        request, "enrolment/roster_preview.html", context | {"page": page_of(request, problems or steps, 100)}
+    )
+
+
+def _photos(request: HttpRequest, draft: Draft) -> HttpResponse:
+    gallery, form = draft.gallery, ConsentForm(posted(request))
+    done, total = draft.photos.filter(ready=True).count(), draft.photos.count()
+    if done < total:
+        return render(request, "enrolment/zip_preview.html", {"gallery": gallery, "done": done, "total": total})
+    if form.is_valid():
+        with transaction.atomic():
+            added = archive.import_draft(draft, form.cleaned_data["wording"], signed_in(request))
+            _discard(draft)
+        messages.success(request, f"{added} photo{pluralize(added)} added.")
+        return redirect(gallery)
+    groups = sorted(archive.groups(draft, Directory(gallery)), key=lambda group: not (group.problem or group.skipped))
+    usable = sum(len(group.usable) for group in groups if not group.problem)
+    context = {"gallery": gallery, "draft": draft, "form": form, "usable": usable, "skipped": total - usable}
+    return render(request, "enrolment/zip_preview.html", context | {"page": page_of(request, groups)})

@@ -1,0 +1,130 @@
+"""A gallery's members, and one person's photos and consent."""
+
+from django.contrib import messages
+from django.db import transaction
+from django.db.models import Count, Min, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from faceweb import spreadsheets
+from faceweb.accounts.access import signed_in
+from faceweb.enrolment import photos, roster
+from faceweb.enrolment.forms import ConsentForm, NewPersonForm
+from faceweb.enrolment.members import add_member
+from faceweb.galleries.access import gallery_for, person_for
+from faceweb.galleries.models import Gallery, people_run_by
+from faceweb.people.models import Consent, ConsentState, Person, Photo
+from faceweb.web import RefusedError, numbers, page_of, posted, searched
+from recognition.portraits import thumbnail
+
+
+def members(request: HttpRequest, slug: str) -> HttpResponse:
+    gallery = gallery_for(request, slug)
+    awaiting = Q(pk__in=Photo.objects.filter(approved=False).values("person")) if "awaiting" in request.GET else Q()
+    page = page_of(request, searched(request, gallery.members.filter(awaiting)))
+    shown = Person.objects.filter(pk__in=[person.pk for person in page]).order_by("name", "pk")
+    people = shown.annotate(
+        photo_count=Count("photos", filter=Q(photos__approved=True)),
+        awaiting=Count("photos", filter=Q(photos__approved=False)),
+        first_photo=Min("photos"),
+    )
+    ended = set(gallery.memberships.filter(until__lt=gallery.today()).values_list("person", flat=True))
+    return render(
+        request, "enrolment/members.html", {"gallery": gallery, "page": page, "people": people, "ended": ended}
+    )
+
+
+def export(request: HttpRequest, slug: str, kind: str) -> HttpResponse:
+    gallery = gallery_for(request, slug)
+    return spreadsheets.download(f"{slug}-people", kind, roster.export_rows(gallery, signed_in(request)))
+
+
+@transaction.atomic
+def new_person(request: HttpRequest, slug: str) -> HttpResponse:
+    gallery, form = gallery_for(request, slug), NewPersonForm(posted(request))
+    if not form.is_valid():
+        return render(request, "enrolment/new_person.html", {"gallery": gallery, "form": form})
+    person = add_member(gallery, form.instance)
+    if not form.cleaned_data["consents"]:
+        return redirect(person)
+    person.record_consent(ConsentState.GIVEN, form.cleaned_data["wording"], signed_in(request), Consent.How.STAFF)
+    return redirect("enrol", person.pk)
+
+
+def _galleries(request: HttpRequest, person: Person) -> list[Gallery]:
+    return list(Gallery.objects.run_by(signed_in(request)).filter(members=person))
+
+
+def person(request: HttpRequest, pk: int) -> HttpResponse:
+    person, form = person_for(request, pk), ConsentForm(posted(request))
+    if form.is_valid():
+        person.record_consent(ConsentState.GIVEN, form.cleaned_data["wording"], signed_in(request), Consent.How.STAFF)
+        return redirect("enrol", pk)
+    galleries, awaiting = _galleries(request, person), list(person.photos.filter(approved=False))
+    context = {
+        "person": person,
+        "form": form,
+        "galleries": galleries,
+        "gallery": galleries[0] if len(galleries) == 1 else None,
+        "photos": person.photos.filter(approved=True).light(),
+        "awaiting": awaiting,
+        "lookalikes": photos.lookalikes(person, [photo.portrait for photo in awaiting], galleries if awaiting else []),
+        "records": person.consent_records.select_related("by"),
+    }
+    return render(request, "enrolment/person.html", context)
+
+
+@require_POST
+def withdraw(request: HttpRequest, pk: int) -> HttpResponse:
+    person, user = person_for(request, pk, or_themselves=True), signed_in(request)
+    themselves = person.user_id == user.pk
+    state = ConsentState.WITHDRAWN if person.consents else ConsentState.DECLINED
+    person.record_consent(state, "No face recognition.", user, Consent.How.SELF if themselves else Consent.How.STAFF)
+    messages.success(request, "The face data is deleted. Marks are kept, and staff can mark by hand.")
+    return redirect("my_record" if themselves else person)
+
+
+@require_POST
+def review_photos(request: HttpRequest, pk: int) -> HttpResponse:
+    person = person_for(request, pk)
+    if "approve" in request.POST:
+        person.photos.filter(pk__in=numbers(request.POST.getlist("photo"))).approve()
+        messages.success(request, "The photos now count.")
+    else:
+        person.photos.filter(pk__in=numbers(request.POST.getlist("photo"))).discard()
+        messages.success(request, "Deleted.")
+    return redirect(person)
+
+
+def photo(request: HttpRequest, pk: int) -> HttpResponse:
+    user = signed_in(request)
+    found = get_object_or_404(Photo.objects.filter(Q(person__in=people_run_by(user)) | Q(person__user=user)), pk=pk)
+    portrait = found.portrait
+    return HttpResponse(thumbnail(portrait.picture, portrait.box), "image/jpeg")
+
+
+def enrol(request: HttpRequest, pk: int) -> HttpResponse:
+    """A member's own photos wait for staff to approve them, and the member is told nobody else's name."""
+    person = person_for(request, pk, or_themselves=True)
+    by_staff = people_run_by(signed_in(request)).filter(pk=pk).exists()
+    galleries = _galleries(request, person)
+    back = (galleries[0] if len(galleries) == 1 else person).get_absolute_url() if by_staff else reverse("my_record")
+    context = {"person": person, "by_staff": by_staff, "back": back}
+    if request.method != "POST":
+        if not person.consents:
+            messages.warning(request, "Consent must be recorded first.")
+            return redirect(person if by_staff else "my_record")
+        return render(request, "enrolment/enrol.html", context)
+    try:
+        unless_like = [] if "confirmed" in request.POST else galleries
+        outcome = photos.enrol(person, request.FILES.getlist("photos"), unless_like=unless_like, approved=by_staff)
+    except RefusedError as refusal:
+        return render(request, "enrolment/outcome.html", context | {"refusal": refusal})
+    if outcome.added and not outcome.problems:
+        saved = f"{len(outcome.added)} photo{pluralize(len(outcome.added))} saved"
+        messages.success(request, f"{saved} for {person.name}." if by_staff else f"{saved}. Staff will approve them.")
+        return HttpResponse(status=201, headers={"Location": back})
+    return render(request, "enrolment/outcome.html", context | {"outcome": outcome})

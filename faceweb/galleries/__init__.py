@@ -1,0 +1,1 @@
+"""Galleries, their members, staff and keys, and the training of their models."""

@@ -1,0 +1,39 @@
+"""Fetching what a user may manage. What is not theirs does not exist for them."""
+
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from faceweb.accounts.access import signed_in
+from faceweb.galleries.models import Gallery, people_run_by
+from faceweb.people.models import Person
+from faceweb.web import RefusedError
+
+
+def gallery_for(request: HttpRequest, slug: str) -> Gallery:
+    """The page's times are then shown in the gallery's time zone, wherever the viewer is."""
+    gallery = get_object_or_404(Gallery.objects.run_by(signed_in(request)), slug=slug)
+    timezone.activate(gallery.zone)
+    return gallery
+
+
+def person_for(request: HttpRequest, pk: int, *, or_themselves: bool = False) -> Person:
+    user = signed_in(request)
+    themselves = Person.objects.filter(user=user) if or_themselves else Person.objects.none()
+    return get_object_or_404(people_run_by(user) | themselves, pk=pk)
+
+
+def gallery_or_new(name: str) -> Gallery:
+    """For commands, which act as an administrator. A new gallery is not yet saved."""
+    if not 0 < len(name.strip()) <= 100:
+        raise RefusedError("A gallery's name must have from 1 to 100 characters.")
+    known = Gallery.objects.filter(name=name.strip()).first() or Gallery.objects.filter(slug=name).first()
+    return known or Gallery(name=name.strip())
+
+
+def gallery_named(name: str) -> Gallery:
+    gallery = gallery_or_new(name)
+    if gallery.pk is None:
+        known = ", ".join(Gallery.objects.values_list("name", flat=True)) or "none yet"
+        raise RefusedError(f"There is no gallery called “{name}”. Galleries: {known}.")
+    return gallery

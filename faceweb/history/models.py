@@ -1,0 +1,66 @@
+from django.db import models
+
+from faceweb.galleries.models import Gallery
+from faceweb.people.models import Person
+from recognition.faces import Box
+from recognition.portraits import Portrait
+
+
+class Camera(models.Model):
+    class Kind(models.TextChoices):
+        WATCHED = "watched", "Staff's camera"
+        KIOSK = "kiosk"
+        REMOTE = "remote"
+        PROGRAM = "program"
+
+    gallery = models.ForeignKey(Gallery, models.CASCADE, related_name="cameras")
+    kind = models.CharField(max_length=10, choices=Kind)
+    name = models.CharField(max_length=200)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(name="camera_named_once", fields=["gallery", "kind", "name"])]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Sighting(models.Model):
+    """A track that settled on a person or, with none, on "unknown"."""
+
+    gallery = models.ForeignKey(Gallery, models.CASCADE, related_name="sightings", db_index=False)
+    camera = models.ForeignKey(Camera, models.CASCADE, related_name="sightings", db_index=False)
+    person = models.ForeignKey(Person, models.CASCADE, null=True, related_name="sightings", db_index=False)
+    at = models.DateTimeField()
+    score = models.FloatField(null=True)
+    corrected = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["-at"]
+        indexes = [
+            models.Index(name="sighting_by_time", fields=["at"]),
+            models.Index(name="sighting_by_gallery", fields=["gallery", "at"]),
+            models.Index(name="sighting_by_camera", fields=["camera", "at"]),
+            models.Index(name="sighting_by_person", fields=["person", "at"]),
+            models.Index(name="corrected_sightings", fields=["at"], condition=models.Q(corrected=True)),
+        ]
+
+    def __str__(self) -> str:
+        return f"Sighting {self.pk}"
+
+
+class Snapshot(models.Model):
+    """A sighting's thumbnail. An unknown face, where a gallery keeps those, also has a portrait fit to enrol."""
+
+    sighting = models.OneToOneField(Sighting, models.CASCADE, primary_key=True, related_name="snapshot")
+    taken = models.DateTimeField(db_index=True)
+    box = models.JSONField(default=list)
+    thumbnail = models.BinaryField()
+    jpeg = models.BinaryField(default=b"")
+
+    def __str__(self) -> str:
+        return f"Snapshot {self.pk}"
+
+    @property
+    def portrait(self) -> Portrait | None:
+        return Portrait(bytes(self.jpeg), Box(*self.box)) if self.jpeg else None

@@ -1,0 +1,138 @@
+"""One consumer per camera. docs/api.md gives the protocol."""
+
+import asyncio
+import json
+import logging
+import time
+from collections.abc import Callable
+from enum import IntEnum
+from typing import Any
+
+from channels.consumer import get_handler_name
+from channels.generic.websocket import AsyncWebsocketConsumer
+from django.conf import settings
+from django.db import Error
+
+from faceweb.live import hub
+from faceweb.live.station import Reply, Round, Station
+from faceweb.live.visitor import Visitor, from_this_site
+from recognition.images import Frame, UnusableImageError
+
+GUEST_FRAME_SECONDS = 0.1
+STRAINED_GUEST_FRAME_SECONDS = 1.0
+MOST_INSTRUCTIONS = 20  # between two frames
+TRUSTED_SECONDS = 10  # for which a camera may go on without the database confirming who may be named
+
+logger = logging.getLogger(__name__)
+
+
+class Goodbye(IntEnum):
+    ACCESS_ENDED = 4403
+    TIME_IS_UP = 4408
+    TOO_FAST = 4429
+    FAULT = 4500
+    FULL = 4503
+
+
+class CameraConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
+    def __init__(self, make_station: Callable[..., Station]) -> None:
+        super().__init__()
+        self._make_station = make_station
+        self._answering: asyncio.Task[None] | None = None
+        self._opened = self._confirmed = time.monotonic()
+        self._frames = self._instructions = 0
+        self._seconds = 0.0
+
+    @property
+    def is_busy(self) -> bool:
+        return self._answering is not None
+
+    async def __call__(self, *arguments: Any) -> None:
+        try:
+            await super().__call__(*arguments)
+        finally:
+            self._leave()
+
+    async def dispatch(self, message: dict[str, Any]) -> None:
+        """Channels would first visit its one database thread, where a slow query would stall every frame."""
+        await getattr(self, get_handler_name(message))(message)
+
+    async def connect(self) -> None:
+        self.station: Station = self._make_station(Visitor.of(self.scope), **self.scope["url_route"]["kwargs"])
+        try:
+            allowed = from_this_site(self.scope) and await hub.read(self.station.refresh, Round())
+        except Error:
+            allowed = False
+        if not allowed:
+            await self.close()
+            return
+        await self.accept()
+        peers = sum(camera.station.is_guest == self.station.is_guest for camera in hub.cameras)
+        if peers >= (settings.MAX_GUESTS if self.station.is_guest else settings.MAX_CAMERAS):
+            await self.close(int(Goodbye.FULL))
+        else:
+            hub.join(self)
+
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        if self not in hub.cameras:
+            return
+        if text_data is not None:
+            self._instructions += 1
+            if self._instructions > MOST_INSTRUCTIONS:
+                await self._end(Goodbye.TOO_FAST)
+            elif not self.station.instruct(text_data):
+                await self.send(json.dumps({"faces": [], "error": "Send each frame as one binary JPEG message."}))
+        elif self.is_busy:  # Daphne would queue a fast sender's frames without limit.
+            await self._end(Goodbye.TOO_FAST)
+        elif time.monotonic() - self._confirmed > TRUSTED_SECONDS:
+            await self._end(Goodbye.FAULT)
+        else:
+            self._instructions = 0
+            self._answering = asyncio.create_task(self._answer(bytes_data or b""))
+
+    async def _answer(self, jpeg: bytes) -> None:
+        started, is_guest = time.monotonic(), self.station.is_guest
+        if is_guest and hub.is_strained():
+            await asyncio.sleep(STRAINED_GUEST_FRAME_SECONDS)
+        try:
+            reply = await asyncio.wrap_future(
+                (hub.guest_vision if is_guest else hub.vision).submit(self._reply_to, jpeg)
+            )
+        except Exception:
+            logger.exception("A frame could not be answered.")
+            await self._end(Goodbye.FAULT)
+            return
+        self._frames += 1
+        self._seconds += time.monotonic() - started
+        if is_guest:
+            await asyncio.sleep(started + GUEST_FRAME_SECONDS - time.monotonic())
+        self._answering = None
+        if self in hub.cameras:
+            await self.send(json.dumps(reply))
+
+    def _reply_to(self, jpeg: bytes) -> Reply:
+        try:
+            return self.station.answer(Frame(jpeg))
+        except UnusableImageError as error:
+            return {"faces": [], "error": str(error)}
+
+    async def checked(self, still_allowed: bool) -> None:
+        self._confirmed = time.monotonic()
+        if not still_allowed:
+            await self._end(Goodbye.ACCESS_ENDED)
+        elif self.station.is_guest and self._confirmed - self._opened > settings.GUEST_SECONDS:
+            await self._end(Goodbye.TIME_IS_UP)
+
+    def take_figures(self, seconds: float) -> dict[str, Any]:
+        frames, waited, self._frames, self._seconds = self._frames, self._seconds, 0, 0.0
+        return {"label": self.station.label, "rate": frames / seconds, "delay": 1000 * waited / max(frames, 1)}
+
+    async def _end(self, reason: Goodbye) -> None:
+        if self in hub.cameras:
+            self._leave()
+            await self.close(int(reason))
+
+    def _leave(self) -> None:
+        if self in hub.cameras:
+            hub.cameras.remove(self)
+            self.station.close()

@@ -1,0 +1,88 @@
+"""A camera that names the members of one gallery."""
+
+from dataclasses import dataclass
+
+from django.utils import timezone
+
+from faceweb.attendance.models import Meeting
+from faceweb.galleries.models import Gallery
+from faceweb.galleries.recogniser import Recogniser, recogniser_for
+from faceweb.live.credentials import Credential, credential_of
+from faceweb.live.recorder import Recorder
+from faceweb.live.station import Reply, Round, Station
+from faceweb.live.visitor import Visitor
+from recognition.images import Frame
+from recognition.matching.model import Model
+from recognition.tracking import Tracker
+
+
+@dataclass(frozen=True)
+class Situation:
+    gallery: Gallery
+    recogniser: Recogniser
+    meeting: Meeting | None
+
+
+def _gallery(slug: str) -> Gallery | None:
+    return Gallery.objects.filter(slug=slug).first()
+
+
+def _situation(gallery: Gallery) -> Situation:
+    return Situation(gallery, recogniser_for(gallery), gallery.meetings.open_now())
+
+
+class GalleryStation(Station):
+    def __init__(self, visitor: Visitor, slug: str) -> None:
+        super().__init__(visitor)
+        self._slug = slug
+        self._credential: Credential | None = None
+        self._tracker: Tracker | None = None
+        self._model: Model | None = None
+
+    def refresh(self, this_round: Round) -> bool:
+        gallery = this_round.once(_gallery, self._slug)
+        credential = gallery and this_round.once(credential_of, self.visitor, gallery)
+        if not gallery or not credential or credential != (self._credential or credential):
+            return False
+        if self._credential is None:
+            self._credential, self._recorder = credential, Recorder(credential)
+        self._situation = this_round.once(_situation, gallery)
+        self.label = f"{gallery.name}: {credential.name}"
+        return True
+
+    def answer(self, frame: Frame) -> Reply:
+        assert self._credential
+        credential, situation = self._credential, self._situation
+        recogniser, meeting = situation.recogniser, situation.meeting if credential.marks_as else None
+        meeting = meeting if meeting and meeting.ends > timezone.now() else None
+        reply: Reply = {"faces": [], "method": recogniser.method.name}
+        if credential.marks_as:
+            reply["meeting"] = meeting and {"id": meeting.pk, "title": meeting.title}
+        if not recogniser.model.people:
+            reply["notice"], meeting = (
+                "Nobody can be recognised yet: nobody is enrolled, or training is under way.",
+                None,
+            )
+        elif credential.is_challenged and recogniser.method.from_paper:
+            reply["notice"], meeting = "Checking in unattended needs the method sface or builtin. Tell the staff.", None
+        self._recorder.begin_frame(meeting)
+        if credential.is_challenged and meeting is None:
+            self._tracker = None
+            return reply
+        tracker = self._tracker_for(recogniser, credential)
+        for track in tracker.step(frame, vigilant=self._recorder.challenged_tracks):
+            news = self._recorder.saw(situation.gallery, meeting, frame, track, recogniser.member(track.person))
+            face = recogniser.face_json(track.face, track.person) | {"track": track.id, "settled": track.settled}
+            reply["faces"].append(face | news | ({"hint": track.flaw.hint} if track.flaw else {}))
+        return reply
+
+    def _tracker_for(self, recogniser: Recogniser, credential: Credential) -> Tracker:
+        if self._tracker is None or self._tracker.pipeline is not recogniser.pipeline:
+            self._tracker, self._model = Tracker(recogniser.pipeline), None
+        if self._model is not recogniser.model:
+            self._model = recogniser.model
+            self._tracker.use(self._model.only(str(credential.only_person)) if credential.only_person else self._model)
+        return self._tracker
+
+    def close(self) -> None:
+        self._recorder.report()

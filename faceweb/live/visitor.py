@@ -1,0 +1,58 @@
+"""Who is at the other end of a socket."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.conf import settings
+from django.contrib import auth
+from django.contrib.sessions.backends.db import SessionStore
+from django.http import HttpRequest
+from django.http.request import split_domain_port, validate_host
+
+from faceweb.accounts.models import User
+from faceweb.galleries.models import Key
+
+KIOSK_COOKIE = "faceweb_kiosk"
+
+
+def from_this_site(scope: dict[str, Any]) -> bool:
+    """Browsers send cookies with any page's socket, so other sites are turned away. Programs send no origin."""
+    headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
+    if "origin" not in headers:
+        return True
+    host = headers.get("host", "")
+    same = headers["origin"] == settings.SITE_URL or headers["origin"].partition("://")[2] == host
+    return same and validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)
+
+
+@dataclass(frozen=True)
+class Visitor:
+    """The secrets that were shown. They are looked up afresh each time, because they can be withdrawn."""
+
+    authorization: str
+    kiosk_secret: str
+    session_key: str
+
+    @classmethod
+    def of(cls, scope: dict[str, Any]) -> Visitor:
+        authorization, cookies = dict(scope["headers"]).get(b"authorization", b""), scope["cookies"]
+        return cls(
+            authorization.decode("latin-1"),
+            cookies.get(KIOSK_COOKIE, ""),
+            cookies.get(settings.SESSION_COOKIE_NAME, ""),
+        )
+
+    def key(self) -> Key | None:
+        if self.authorization:
+            return Key.of_program(self.authorization)
+        return Key.of_kiosk(self.kiosk_secret)
+
+    def user(self) -> User | None:
+        if not self.session_key:
+            return None
+        request = HttpRequest()
+        request.session = SessionStore(self.session_key)
+        user = auth.get_user(request)
+        return user if isinstance(user, User) else None

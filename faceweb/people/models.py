@@ -1,0 +1,152 @@
+from __future__ import annotations
+
+import secrets
+import uuid
+from typing import Any
+
+from django.db import models, transaction
+from django.urls import reverse
+from django.utils import timezone
+
+from faceweb.accounts.models import User
+from faceweb.people.signals import Change, announce
+from recognition.faces import Box
+from recognition.portraits import Portrait
+
+
+def generated_code() -> str:
+    return f"P-{secrets.token_hex(5)}"
+
+
+class ConsentState(models.TextChoices):
+    NOT_ASKED = "not asked"
+    GIVEN = "given"
+    DECLINED = "declined"
+    WITHDRAWN = "withdrawn"
+
+
+REFUSALS = (ConsentState.DECLINED, ConsentState.WITHDRAWN)
+
+
+class Person(models.Model):
+    # Unlike the row number, this is never used again, even across backups.
+    uuid = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
+    code = models.CharField("id", max_length=64, unique=True, blank=True, help_text="Leave it empty to have one made.")
+    name = models.CharField(max_length=200, db_index=True)
+    email = models.EmailField(blank=True)
+    consent = models.CharField(max_length=10, choices=ConsentState, default=ConsentState.NOT_ASKED, editable=False)
+    user = models.OneToOneField(User, models.SET_NULL, null=True, editable=False, related_name="person")
+    unused_since = models.DateTimeField(null=True, editable=False)  # when first found to be in no gallery
+
+    class Meta:
+        ordering = ["name", "pk"]
+        verbose_name_plural = "people"
+        constraints = [
+            models.CheckConstraint(name="person_is_named", condition=~models.Q(name="") & ~models.Q(code=""))
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        is_new = self._state.adding
+        self.clean()
+        if not is_new:
+            # A form that was open during a withdrawal must not write the old consent back.
+            kwargs["update_fields"] = kwargs.get("update_fields") or ["code", "name", "email"]
+        super().save(*args, **kwargs)
+        announce([] if is_new else [self.pk], Change.DETAILS)
+
+    def get_absolute_url(self) -> str:
+        return reverse("person", args=[self.pk])
+
+    def clean(self) -> None:
+        self.code = self.code or generated_code()
+
+    @property
+    def consents(self) -> bool:
+        return self.consent == ConsentState.GIVEN
+
+    @transaction.atomic
+    def record_consent(self, state: ConsentState, wording: str, by: User | None, how: Consent.How) -> None:
+        """Anything but consent deletes the person's face data at once. Their marks stay."""
+        Person.objects.filter(pk=self.pk).update(consent=state)
+        self.consent = state
+        self.consent_records.create(state=state, wording=wording, by=by, how=how)
+        if self.consents:
+            announce([self.pk], Change.DETAILS)
+        else:
+            forget_faces([self.pk])
+
+
+def forget_faces(people: list[int]) -> None:
+    """Delete photos, and with them vectors, thumbnails and models. Call it within a transaction."""
+    Photo.objects.filter(person__in=people).light().delete()
+    announce(people, Change.FORGOTTEN)
+
+
+class Consent(models.Model):
+    """One decision. The latest is copied to `Person.consent`."""
+
+    class How(models.TextChoices):
+        SELF = "self", "by the person"
+        STAFF = "staff", "recorded by staff"
+        IMPORT = "import", "recorded by an import"
+        API = "api", "recorded through the API"
+        RESTORE = "restore", "carried over a restore"
+
+    person = models.ForeignKey(Person, models.CASCADE, related_name="consent_records")
+    state = models.CharField(max_length=10, choices=ConsentState)
+    wording = models.TextField()
+    at = models.DateTimeField(default=timezone.now)
+    by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    how = models.CharField(max_length=10, choices=How)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"Consent {self.state}"
+
+
+class PhotoQuerySet(models.QuerySet["Photo"]):
+    def light(self) -> PhotoQuerySet:
+        return self.defer("jpeg")
+
+    @transaction.atomic
+    def discard(self) -> None:
+        people = set(self.values_list("person", flat=True))
+        self.light().delete()
+        announce(people, Change.FACE_DATA)
+
+    @transaction.atomic
+    def approve(self) -> None:
+        people = set(self.values_list("person", flat=True))
+        self.update(approved=True)
+        announce(people, Change.FACE_DATA)
+
+
+class Photo(models.Model):
+    person = models.ForeignKey(Person, models.CASCADE, related_name="photos")
+    approved = models.BooleanField(default=True)
+    source = models.CharField(max_length=64, editable=False)  # the hash of the file that it was cut from
+    added = models.DateTimeField(default=timezone.now, editable=False)
+    box = models.JSONField(editable=False)
+    jpeg = models.BinaryField()
+
+    objects = PhotoQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(name="photo_added_once", fields=["person", "source"])]
+        indexes = [models.Index(name="photo_by_person", fields=["person", "approved"])]
+
+    def __str__(self) -> str:
+        return f"Photo {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("photo", args=[self.pk])
+
+    @property
+    def portrait(self) -> Portrait:
+        return Portrait(bytes(self.jpeg), Box(*self.box))

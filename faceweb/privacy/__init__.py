@@ -1,0 +1,1 @@
+"""Erasure, retention, the data of one person, and backups."""

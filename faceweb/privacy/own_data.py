@@ -1,0 +1,42 @@
+"""All that is held on one person, as a ZIP."""
+
+import io
+import json
+import zipfile
+
+import numpy as np
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db.models import F
+
+from faceweb.galleries.models import Description
+from faceweb.history.models import Snapshot
+from faceweb.people.models import Person
+
+
+def archive(person: Person) -> bytes:
+    account, gallery_name = person.user, F("gallery__name")
+    at_meeting = {"gallery": F("meeting__gallery__name"), "title": F("meeting__title"), "starts": F("meeting__starts")}
+    record = {
+        "id": person.code,
+        "name": person.name,
+        "email": person.email,
+        "account": account
+        and {key: getattr(account, key) for key in ("username", "email", "date_joined", "last_login")},
+        "consent": list(person.consent_records.values("state", "wording", "at", "how", recorded_by=F("by__username"))),
+        "memberships": list(person.memberships.values("since", "until", name=gallery_name)),
+        "marks": list(person.marks.values("status", "source", "reason", "first_seen", "last_seen", **at_meeting)),
+        "changes to marks": list(person.mark_changes.values("at", "status", "source", "reason", **at_meeting)),
+        "sightings": list(person.sightings.values("id", "at", "score", name=gallery_name, seen_by=F("camera__name"))),
+        "vectors": [
+            {"photo": each.photo_id, "values": np.frombuffer(each.vector, "<f4").tolist()}
+            for each in Description.objects.filter(photo__person=person)
+        ],
+    }
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as zipped:
+        zipped.writestr("record.json", json.dumps(record, cls=DjangoJSONEncoder, ensure_ascii=False, indent=1))
+        for photo in person.photos.all():
+            zipped.writestr(f"photos/{photo.pk}.jpg", bytes(photo.jpeg))
+        for snapshot in Snapshot.objects.filter(sighting__person=person):
+            zipped.writestr(f"sightings/{snapshot.pk}.jpg", bytes(snapshot.jpeg or snapshot.thumbnail))
+    return file.getvalue()

@@ -1,0 +1,43 @@
+"""Deleting what has been kept for long enough. Marks stay."""
+
+from django.conf import settings
+from django.contrib.sessions.models import Session
+from django.db import transaction
+from django.db.models import Exists, OuterRef
+from django.utils import timezone
+
+from faceweb import database
+from faceweb.enrolment.models import Draft, Invitation
+from faceweb.galleries.models import Job, Membership, Pairing, Pulse
+from faceweb.history.models import Sighting, Snapshot
+from faceweb.people.models import Person, Photo, forget_faces
+
+BATCH = 5000  # sightings per transaction, so that cameras are not kept waiting
+
+
+def enforce() -> None:
+    now = timezone.now()
+    Snapshot.objects.filter(taken__lt=now - settings.KEEP_UNKNOWN_FACES, sighting__person=None).delete()
+    Snapshot.objects.filter(taken__lt=now - settings.KEEP_THUMBNAILS).delete()
+    while old := list(
+        Sighting.objects.filter(at__lt=now - settings.KEEP_SIGHTINGS).values_list("pk", flat=True)[:BATCH]
+    ):
+        Sighting.objects.filter(pk__in=old).delete()
+    _forget_unused_faces()
+    Draft.objects.filter(created__lt=now - Draft.LIFETIME).delete()
+    Invitation.objects.filter(expires__lt=now).delete()
+    Pairing.objects.filter(created__lt=now - Pairing.LIFETIME).delete()
+    Session.objects.filter(expire_date__lt=now).delete()
+    Pulse.objects.filter(at__lt=Pulse.recent()).delete()
+    Job.objects.filter(state=Job.State.DONE, touched__lt=now - settings.KEEP_THUMBNAILS).delete()
+    database.scrub()
+
+
+@transaction.atomic
+def _forget_unused_faces() -> None:
+    now = timezone.now()
+    in_a_gallery = Exists(Membership.objects.not_ended(now.date()).filter(person=OuterRef("pk")))
+    Person.objects.filter(in_a_gallery, unused_since__isnull=False).update(unused_since=None)
+    Person.objects.filter(~in_a_gallery, unused_since=None).update(unused_since=now)
+    overdue = Person.objects.filter(unused_since__lt=now - settings.KEEP_UNUSED_PHOTOS)
+    forget_faces(list(overdue.filter(Exists(Photo.objects.filter(person=OuterRef("pk")))).values_list("pk", flat=True)))

@@ -1,0 +1,24 @@
+// What to tell someone who is checking in with nobody watching.
+
+const ARROWS = { left: "←", right: "→" };
+const OUTCOMES = {
+  present: "You are checked in.",
+  late: "You are checked in, late.",
+  excused: "Staff have marked you excused.",
+  absent: "Staff have marked you absent. Please speak to them.",
+};
+
+export function greeting(face) {
+  return `Hello, ${face.person}. ${OUTCOMES[face.mark]}`;
+}
+
+export function instruction(faces, mirrored) {
+  const { challenge: direction, person } = faces.find((face) => face.challenge) ?? {};
+  if (direction) {
+    const arrow = ARROWS[mirrored === (direction === "left") ? "left" : "right"];
+    return `${arrow} ${person ?? "Now"}, turn your head to your ${direction} ${arrow}`;
+  }
+  const [nearest] = faces.toSorted((first, second) => second.box[2] - first.box[2]);
+  if (nearest?.settled && !nearest.person) return nearest.hint ?? "Not recognised. Ask the staff to mark you.";
+  return nearest?.hint ?? "Look at the camera to check in";
+}

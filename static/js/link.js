@@ -1,0 +1,104 @@
+// The socket: one frame in flight, smaller frames on a slow link, and reconnection by itself.
+
+const LEVELS = [
+  { side: 640, quality: 0.8 },
+  { side: 480, quality: 0.7 },
+  { side: 320, quality: 0.6 },
+];
+const SLOW_MS = 300;
+const QUICK_MS = 130;
+const SILENT_MS = 10_000;
+const FINAL = { 4408: "Your time as a guest is up. Try again for another turn." };
+const PASSING = { 4503: "The site is busy. Waiting for a free place…" };
+const OFFLINE = "The server cannot be reached. Trying again…";
+
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+export class Link {
+  interval = 1000 / 12;
+  #socket = null;
+  #level = 0;
+  #delays = [];
+  #failures = 0;
+  #run = 0;
+
+  /** `on` holds the handlers open, reply, down and ended. `probe` is an address that refuses us if the socket would. */
+  constructor(path, probe, camera, on) {
+    Object.assign(this, { path, probe, camera, on });
+  }
+
+  /** A link that is already up stays up, and keeps what the server has learnt. */
+  async start() {
+    if (this.#socket?.readyState === WebSocket.OPEN) return;
+    this.stop();
+    const run = this.#run;
+    while (run === this.#run) {
+      const code = await this.#connect();
+      if (run !== this.#run) return;
+      if (FINAL[code]) return this.on.ended(FINAL[code]);
+      this.on.down(PASSING[code] ?? OFFLINE);
+      if (await this.#isRefused()) return location.reload();
+      await sleep(Math.min(300 * 2 ** this.#failures++, 4000));
+    }
+  }
+
+  stop() {
+    this.#run += 1;
+    this.#socket?.close();
+  }
+
+  tell(wishes) {
+    if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(wishes));
+  }
+
+  /** Resolves with the close code. A dead network may never report one, so silence counts too. */
+  #connect() {
+    const socket = (this.#socket = new WebSocket(location.origin.replace("http", "ws") + this.path));
+    return new Promise((resolve) => {
+      let frame, sentAt, watchdog;
+      const expectNews = () => {
+        watchdog = setTimeout(() => (socket.close(), resolve()), SILENT_MS);
+      };
+      const send = async () => {
+        clearTimeout(watchdog);
+        while (socket.readyState === WebSocket.OPEN && !(frame = await this.camera.capture(LEVELS[this.#level]))) {
+          await sleep(100);
+        }
+        if (socket.readyState !== WebSocket.OPEN) return;
+        sentAt = performance.now();
+        socket.send(frame.jpeg);
+        expectNews();
+      };
+      socket.onopen = () => (this.on.open?.(), send());
+      socket.onmessage = async ({ data }) => {
+        const delay = performance.now() - sentAt;
+        this.#failures = 0;
+        this.#adapt(delay);
+        this.on.reply(JSON.parse(data), frame, delay);
+        await sleep(this.interval - delay);
+        send();
+      };
+      socket.onclose = ({ code }) => (clearTimeout(watchdog), resolve(code));
+      expectNews();
+    });
+  }
+
+  #adapt(delay) {
+    this.#delays = [...this.#delays.slice(-29), delay];
+    const isSlow = this.#delays.length >= 3 && this.#delays.slice(-3).every((each) => each > SLOW_MS);
+    const isQuick = this.#delays.length === 30 && this.#delays.every((each) => each < QUICK_MS);
+    if (!isSlow && !isQuick) return;
+    this.#level = Math.max(Math.min(this.#level + (isSlow ? 1 : -1), LEVELS.length - 1), 0);
+    this.#delays = [];
+  }
+
+  /** A browser does not say why a socket was refused, but an ordinary request does. */
+  async #isRefused() {
+    try {
+      const response = await fetch(this.probe, { method: "HEAD", signal: AbortSignal.timeout(3000) });
+      return response.redirected || [403, 404].includes(response.status);
+    } catch {
+      return false;
+    }
+  }
+}

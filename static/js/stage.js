@@ -1,0 +1,110 @@
+// Joins camera, link and overlay to the markup of live/stage.html. Each camera page starts here.
+
+import { Camera } from "./camera.js";
+import { Link } from "./link.js";
+import { Overlay } from "./overlay.js";
+
+export const byId = (id) => document.getElementById(id);
+
+export class Stage {
+  #element = byId("stage");
+  #replies = [];
+  #retry = null;
+
+  constructor({ onReply, onOpen, unattended = false }) {
+    this.unattended = unattended;
+    this.overlay = new Overlay(byId("overlay"));
+    this.camera = new Camera(byId("video"), byId("still"), () => this.fail("The camera was disconnected."));
+    this.link = new Link(this.#element.dataset.socket, this.#element.dataset.probe ?? location.href, this.camera, {
+      open: onOpen,
+      reply: (reply, frame, delay) => {
+        this.#show(reply, frame, delay);
+        onReply(reply, frame);
+      },
+      down: (message) => this.cover(message),
+      ended: (message) => this.fail(message),
+    });
+    byId("retry").onclick = () => this.start();
+    byId("camera-choice").onchange = ({ target }) => this.start(target.value);
+    byId("mirror").onchange = ({ target }) => this.#mirror(target.checked);
+  }
+
+  async start(deviceId) {
+    clearTimeout(this.#retry);
+    this.cover("Starting the camera… Allow it if the browser asks.");
+    try {
+      const settings = await this.camera.open(deviceId);
+      this.#mirror(settings.facingMode !== "environment");
+      const choices = await this.camera.choices();
+      const choice = byId("camera-choice");
+      choice.replaceChildren(...choices.map((each, index) => new Option(each.label || `Camera ${index + 1}`, each.deviceId)));
+      choice.value = settings.deviceId;
+      choice.hidden = choices.length < 2;
+      this.link.start();
+    } catch (error) {
+      this.fail(error.message);
+    }
+  }
+
+  async showFile(file) {
+    try {
+      await this.camera.openFile(file);
+      this.#mirror(false);
+      this.link.start();
+    } catch (error) {
+      this.fail(error.message);
+    }
+  }
+
+  stop(message, action) {
+    this.link.stop();
+    this.camera.close();
+    this.cover(message, action);
+  }
+
+  fail(message) {
+    this.stop(message, "Try again");
+    if (this.unattended) this.#retry = setTimeout(() => this.start(), 5000);
+  }
+
+  /** Put a message in place of the picture or, with none, take it away. */
+  cover(message, action = "") {
+    setText(byId("problem-text"), message ?? "");
+    setText(byId("retry"), action);
+    byId("retry").hidden = !action;
+    byId("problem").hidden = !message;
+    if (!message) return;
+    this.overlay.clear();
+    this.prompt("");
+    byId("figures").textContent = "";
+  }
+
+  prompt(text, isGreeting = false) {
+    setText(byId("prompt"), text);
+    byId("prompt").classList.toggle("greeting", isGreeting);
+  }
+
+  #mirror(mirrored) {
+    byId("mirror").checked = this.overlay.mirrored = mirrored;
+    this.#element.classList.toggle("mirrored", mirrored);
+  }
+
+  #show(reply, frame, delay) {
+    this.cover(reply.error);
+    this.#element.style.setProperty("--ratio", frame.width / frame.height);
+    this.overlay.draw(reply.faces, frame, reply.stages?.outlines);
+    const now = performance.now();
+    this.#replies = [...this.#replies.filter(({ at }) => now - at < 2000), { at: now, delay }];
+    const count = this.#replies.length;
+    if (count < 2) return;
+    const rate = (1000 * (count - 1)) / (now - this.#replies[0].at);
+    const mean = this.#replies.reduce((sum, each) => sum + each.delay, 0) / count;
+    const figures = [`${rate.toFixed(0)} frames a second`, `${mean.toFixed(0)} ms delay`, reply.method];
+    byId("figures").textContent = figures.filter(Boolean).join(" · ");
+  }
+}
+
+/** Writing the same text again would make a screen reader repeat it. */
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
