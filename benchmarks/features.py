@@ -1,0 +1,146 @@
+"""Everything but live frames, through the commands, pages and API: at a usual size, and at ten times that."""
+
+import io
+import time
+import zipfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import psutil
+import requests
+
+from benchmarks import common
+from tests.served import Site
+
+ROOT = Path(__file__).parents[1]
+PAGES = [
+    *(f"/galleries/bench/{page}" for page in ("", "people/", "meetings/", "reports/", "reports/?below=80")),
+    *(f"/galleries/bench/{page}" for page in ("reports/hours/", "reports/people/2/", "marks.csv", "marks.xlsx")),
+    *("/meetings/2/", "/history/", "/history/?gallery=bench&person=person", "/history/?result=unknown"),
+    *("/history/?result=named&camera=1", "/admin/people/person/", "/admin/galleries/membership/"),
+    "/api/v1/galleries/bench/sightings/",
+]
+
+
+class Client(requests.Session):
+    def __init__(self, site: Site) -> None:
+        super().__init__()
+        self.site = site
+        self.cookies.set("sessionid", site.run("shell", "-v0", "-c", common.STAFF_COOKIE).partition("=")[2])
+        self.headers["Authorization"] = "Bearer " + site.run("create_key", "--gallery", "bench", "--scope", "write")
+        self.hooks["response"].append(lambda response, **_: response.raise_for_status())
+
+    def open(self, path: str) -> str:
+        return self.get(self.site.url + path).content.decode(errors="replace")
+
+    def submit(self, path: str, file: tuple[str, bytes] | None = None, **fields: str) -> str:
+        self.open("/galleries/bench/import/")
+        fields["csrfmiddlewaretoken"] = self.cookies["csrftoken"]
+        return self.post(self.site.url + path, fields, files={"file": file} if file else None).url.removeprefix(
+            self.site.url
+        )
+
+    def api(self, path: str, photo: bytes | None = None, **body: str) -> None:
+        address = f"{self.site.url}/api/v1/galleries/bench/{path}/"
+        self.post(address, files={"photo": photo}) if photo else self.post(address, json=body)
+
+
+def import_zip(client: Client, people: dict[str, list[bytes]]) -> None:
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, photos in people.items():
+            archive.writestr(f"{name}/1.jpg", photos[0])
+    preview = client.submit("/galleries/bench/import/", ("photos.zip", file.getvalue()))
+    while "can be enrolled" not in client.open(preview):
+        time.sleep(0.5)
+    client.submit(preview, wording="Research data")
+
+
+def at_size(data: Path, times: int) -> dict[str, float]:
+    """50 members, 200 meetings and 100,000 sightings, with members and sightings multiplied."""
+    with common.scratch_site(data) as site:
+        site.environment["PYTHONPATH"] = str(ROOT)
+        roster, backup = site.data / "roster.csv", site.data / "site.backup"
+        roster.write_text("id,name\n" + "".join(f"{n:05},Person {n}\n" for n in range(50 * times)))
+        site.run("migrate")
+        spent = {"import_people": common.seconds(lambda: site.run("import_people", roster, "--gallery", "bench"))}
+        site.run("shell", "-c", f"from benchmarks.term import fill; fill(200, {100_000 * times})")
+        client = Client(site)
+        spent["serve, until it answers"] = common.seconds(lambda: site.serve() and client.open("/healthz"))
+        time.sleep(5)
+        for page in PAGES:
+            spent[page] = sorted(common.seconds(partial(client.open, page)) for _ in range(3))[1]
+        lfw = list(common.photos_of(data / "faces/lfw", slice(100 * times)).items())
+        actions: dict[str, Callable[[], object]] = {
+            "roster in the browser": lambda: client.submit(
+                client.submit("/galleries/bench/import/", ("r.csv", roster.read_bytes()))
+            ),
+            "ZIP, a photo a member": lambda: import_zip(client, dict(lfw[::2])),
+            "import_photos, a photo a member": lambda: common.enrol(
+                site, {name: each[:1] for name, each in lfw[1::2]}, "automatic"
+            ),
+            "export_people": lambda: site.run("export_people", "--gallery", "bench"),
+            "erasure in the browser": lambda: client.submit("/people/3/erase/"),
+            "erase_person": lambda: site.run("erase_person", lfw[1][0], "--yes"),
+            "backup": lambda: site.run("backup", backup),
+            "restore": lambda: site.run("restore", backup, "--overwrite"),
+        }
+        spent |= {name: common.seconds(action) for name, action in actions.items()}
+        return spent | {"web process, GB": psutil.Process(site.server.pid).memory_info().rss / 2**30}
+
+
+def stills(data: Path, method: str) -> None:
+    paths = sorted((data / "faces/gt").glob("*/1*.jpg")) + sorted((data / "faces/imm").glob("*/*.jpg"))
+    jpegs = [path.read_bytes() for path in paths]
+    with common.scratch_site(data) as site:
+        site.environment["PYTHONPATH"] = str(ROOT)
+        common.enrol(site, {name: each[:2] for name, each in common.photos_of(data / "faces/gt").items()}, method)
+        baseline = common.baseline_milliseconds(data, jpegs[::3])
+        one, many = (
+            common.seconds(partial(site.run, "identify", "--gallery", "bench", *each)) for each in (paths[:1], paths)
+        )
+        command = 1000 * (many - one) / (len(paths) - 1)
+        client = Client(site.serve())
+        time.sleep(3)
+        client.api("identify", jpegs[0])
+        server = psutil.Process(site.server.pid)
+        before = sum(server.cpu_times()[:2])
+        for jpeg in jpegs:
+            client.api("identify", jpeg)
+        rest = 1000 * (sum(server.cpu_times()[:2]) - before) / len(jpegs)
+        print(
+            f"{method}: baseline {baseline:.1f} ms; identify {command:.1f} ms ({baseline / command:.1f}x) after {one:.1f} s"
+        )
+        print(f"  REST {rest:.1f} ms ({baseline / rest:.1f}x)")
+        site.run("shell", "-v0", "-c", "from benchmarks.term import train_on_invented_people as train; train(1000)")
+        client.api("people", id="new", name="New")
+        client.api("people/new/consent", state="given", wording="Research data")
+        with site.camera("galleries/bench", cookie=f"sessionid={client.cookies['sessionid']}") as camera:
+            client.api("people/new/photos", jpegs[-6])
+            wait = common.seconds(lambda: camera.wait_for(common.decoded(jpegs[-5]), "person"))
+        print(f"  one person added to 1,000 is named after {wait:.1f} s", flush=True)
+
+
+def main() -> None:
+    parser = common.command_line(__doc__)
+    parser.add_argument("--parts", nargs="+", default=["stills", "training", "pages"])
+    options = parser.parse_args()
+    for method in common.LEARNED if "stills" in options.parts else ():
+        stills(options.data, method)
+    if "training" in options.parts:
+        with common.scratch_site(options.data) as site:
+            site.environment["PYTHONPATH"] = str(ROOT)
+            site.run("migrate")
+            code = (
+                "Gallery.objects.create(name='a'); from benchmarks import term; term.train_on_invented_people(10_000)"
+            )
+            print(site.run("shell", "-v0", "-c", code), flush=True)
+    if "pages" in options.parts:
+        usual, large = at_size(options.data, 1), at_size(options.data, 10)
+        for name in usual:
+            print(f"{name:48}{usual[name]:8.3f}{large[name]:8.3f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,81 @@
+"""Fills a site with a term's records, for benchmarks/features.py. It runs inside `faceweb shell`."""
+
+import resource
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+from django.db import connection, transaction
+
+from benchmarks.common import seconds
+from faceweb.attendance.models import Mark, Meeting, Status
+from faceweb.galleries import jobs
+from faceweb.galleries.models import Description, Gallery, Membership
+from faceweb.galleries.recogniser import recogniser_for
+from faceweb.people.models import ConsentState, Person, Photo
+
+START = datetime(2026, 1, 5, 9, tzinfo=UTC)
+
+
+@transaction.atomic
+def fill(meetings: int, sightings: int) -> None:
+    gallery, random = Gallery.objects.get(), np.random.default_rng(0)
+    gallery.memberships.update(since=START.date())
+    people = list(gallery.members.values_list("pk", flat=True))
+    for starts in (datetime.now(UTC) - timedelta(days=1 + number) for number in range(meetings)):
+        times = {"day": starts.date(), "opens": starts, "starts": starts, "ends": starts + timedelta(hours=1)}
+        meeting = gallery.meetings.create(title="Lecture", taken=True, state=Meeting.State.CLOSED, **times)
+        statuses = random.choice(Status.values, len(people), p=[0.7, 0.1, 0.05, 0.15]).tolist()
+        Mark.objects.bulk_create(
+            Mark(
+                meeting=meeting, person_id=pk, status=status, source="camera", first_seen=starts, last_seen=meeting.ends
+            )
+            for pk, status in zip(people, statuses, strict=True)
+        )
+    camera, now = gallery.cameras.create(kind="kiosk", name="Door"), datetime.now(UTC)
+    insert = (
+        "INSERT INTO history_sighting (gallery_id, camera_id, person_id, at, corrected) VALUES (%s, %s, %s, %s, false)"
+    )
+    stamp = connection.ops.adapt_datetimefield_value
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            insert,
+            [
+                (
+                    gallery.pk,
+                    camera.pk,
+                    people[n % len(people)] if n % 10 else None,
+                    stamp(now - timedelta(seconds=15 * n)),
+                )
+                for n in range(sightings)
+            ],
+        )
+
+
+def train_on_invented_people(count: int) -> None:
+    """Five vectors each, drawn from the population's scatter. Prints the seconds of the job and of a match."""
+    gallery, random = Gallery.objects.get(), np.random.default_rng(0)
+    method = gallery.wanted_method
+    population = method.population
+    between, within = (
+        random.multivariate_normal(population.scatter.centre * 0, scatter, size, check_valid="ignore")
+        for scatter, size in ((population.scatter.between, count), (population.scatter.within, 5 * count))
+    )
+    vectors = ((between.repeat(5, axis=0) + within) @ population.basis.T + population.mean).astype("<f4")
+    with transaction.atomic():
+        people = Person.objects.bulk_create(
+            Person(code=f"i{n}", name=f"Invented {n}", consent=ConsentState.GIVEN) for n in range(count)
+        )
+        Membership.objects.bulk_create(Membership(gallery=gallery, person=each, since=START.date()) for each in people)
+        photos = Photo.objects.bulk_create(
+            Photo(person=each, source=str(n), box=[], jpeg=b"") for each in people for n in range(5)
+        )
+        Description.objects.bulk_create(
+            Description(photo=photo, method_version=method.version, vector=vector.tobytes())
+            for photo, vector in zip(photos, vectors, strict=True)
+        )
+    jobs.request(gallery.pk)
+    training = seconds(lambda: jobs.finish(gallery))
+    model = recogniser_for(Gallery.objects.get()).model
+    matching = seconds(lambda: [model.match(vector) for vector in vectors[:1000]])
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    print(f"{len(model.people)} people: trained in {training:.1f} s and {peak:.0f} MB; a match takes {matching:.2f} ms")

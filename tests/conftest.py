@@ -1,0 +1,125 @@
+import os
+from datetime import date
+from urllib.parse import urlsplit
+
+import pytest
+from django.conf import settings
+from django.db import connection
+from django.test import Client
+
+from faceweb.accounts.models import Role, User
+from faceweb.enrolment import photos
+from faceweb.galleries import jobs
+from faceweb.galleries.models import Gallery
+from faceweb.people.models import Consent, ConsentState, Person
+from tests import faces
+from tests.served import Site
+
+PASSWORD = "correct horse battery"
+
+
+def pytest_sessionfinish(session):
+    """In CI, a skipped test is a failure."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not faces.DATA.is_dir():
+        pytest.skip("Set FACEWEB_TEST_DATA to the folder of research data; see CONTRIBUTING.md.")
+    return faces.DATA
+
+
+@pytest.fixture
+def weights(data):
+    return data / "weights"
+
+
+def account(name, role):
+    user = User(username=name, email=f"{name}@example.org")
+    user.role = role
+    user.set_password(PASSWORD)
+    user.save()
+    return user
+
+
+def signed_in(user):
+    client = Client()
+    client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+    client.user = user
+    client.cookie = f"sessionid={client.session.session_key}"
+    return client
+
+
+def add_person(gallery, name, face=None, shots=range(1, 6), **fields):
+    """With `face`, an ORL number, they consent and are enrolled."""
+    person = Person.objects.create(name=name, **fields)
+    gallery.memberships.create(person=person, since=date(2020, 1, 1))
+    if face:
+        person.record_consent(ConsentState.GIVEN, "Agreed.", None, Consent.How.STAFF)
+        photos.enrol(person, [faces.photo(face, shot) for shot in shots])
+    return person
+
+
+def trained(gallery):
+    jobs.finish(gallery)
+    return Gallery.objects.get(pk=gallery.pk)
+
+
+@pytest.fixture
+def gallery(transactional_db):
+    return Gallery.objects.create(name="Physics")
+
+
+@pytest.fixture
+def ada(gallery):
+    return add_person(gallery, "Ada Lovelace", face=1, code="1815", email="ada@example.org")
+
+
+@pytest.fixture
+def alan(gallery):
+    return add_person(gallery, "Alan Turing", face=2, code="1912")
+
+
+@pytest.fixture
+def owner(gallery):
+    """The gallery's own staff."""
+    user = account("owner", Role.STAFF)
+    gallery.staff.add(user)
+    return signed_in(user)
+
+
+@pytest.fixture
+def outsider(transactional_db):
+    """Another gallery's staff."""
+    user = account("outsider", Role.STAFF)
+    Gallery.objects.create(name="Chemistry").staff.add(user)
+    return signed_in(user)
+
+
+@pytest.fixture
+def administrator(transactional_db):
+    return signed_in(account("administrator", Role.ADMINISTRATOR))
+
+
+@pytest.fixture
+def member(ada):
+    """Ada's own account."""
+    ada.user = account("countess", Role.MEMBER)
+    ada.save(update_fields=["user"])
+    return signed_in(ada.user)
+
+
+def on_the_test_database(**more):
+    if url := os.environ.get("DATABASE_URL"):
+        more["DATABASE_URL"] = urlsplit(url)._replace(path=connection.settings_dict["NAME"]).geturl()
+    return Site(settings.DATA_DIR, **more)
+
+
+@pytest.fixture(scope="module")
+def server(django_db_setup):
+    """The real `serve`, without a worker, on the database that the test itself writes to."""
+    with on_the_test_database(FACEWEB_MAX_GUESTS="2") as site:
+        yield site.serve("--no-worker")

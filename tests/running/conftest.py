@@ -1,0 +1,64 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from recognition.images import to_jpeg
+from tests.running.services import Redis, new_database
+from tests.served import Site
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+expect.set_options(timeout=40_000)
+
+
+@pytest.fixture
+def site(tmp_path):
+    """An empty site with a SQLite database of its own."""
+    with Site(tmp_path / "data", DATABASE_URL="", REDIS_URL="") as empty:
+        yield empty
+
+
+@pytest.fixture
+def browse(tmp_path):
+    """Opens Chromium with a webcam that shows the given frames, at 30 a second, over and over."""
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    path = os.environ.get("FACEWEB_TEST_BROWSER", path)
+    if not path:
+        pytest.skip("Install Chromium, or set FACEWEB_TEST_BROWSER.")
+    faults, browsers = [], []
+
+    def open_page(frames=(), like=None, flags=("--use-fake-ui-for-media-stream",), **options):
+        flags = [*QUIET, *flags]
+        if frames:
+            clip = tmp_path / f"clip-{len(browsers)}.mjpeg"
+            clip.write_bytes(b"".join(map(to_jpeg, frames)))
+            flags += ["--use-fake-device-for-media-stream", f"--use-file-for-fake-video-capture={clip}"]
+        browsers.append(playwright.chromium.launch(executable_path=path, args=flags))
+        state = like.context.storage_state() if like else None
+        page = browsers[-1].new_context(storage_state=state, ignore_https_errors=True, **options).new_page()
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        page.on("dialog", lambda dialog: dialog.accept())
+        return page
+
+    with sync_playwright() as playwright:
+        yield open_page
+        for browser in browsers:
+            browser.close()
+    assert faults == []
+
+
+@pytest.fixture
+def redis():
+    server = Redis()
+    server.start()
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def shared(redis):
+    """The settings that several servers have in common."""
+    with new_database() as url:
+        yield {"DATABASE_URL": url, "REDIS_URL": redis.url, "FACEWEB_SECRET_KEY": "a key for tests alone, " * 3}

@@ -1,0 +1,149 @@
+import hashlib
+import http.client
+import http.server
+import shutil
+import socket
+import ssl
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import psutil
+import pytest
+import requests
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+
+from recognition.weights import SFACE, YUNET
+from tests import faces
+from tests.served import Site, eventually
+
+PROJECT = Path(__file__).parents[2]
+
+
+def gone(processes):
+    return not any(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in processes)
+
+
+def test_it_listens_on_loopback_keeps_its_secrets_private_and_leaves_no_process(site):
+    site.serve()
+    eventually(lambda: requests.get(f"{site.url}/healthz").json() == {"ready": True, "worker": True})
+    assert site.host == "127.0.0.1"
+    assert [(site.data / name).stat().st_mode & 0o077 for name in ("secret-key", "faceweb.sqlite3")] == [0, 0]
+    second = site.attempt("serve", "--port", site.port)
+    assert (second.returncode, "is in use" in second.stderr) == (1, True)
+    workers = site.workers()
+    assert (len(workers), site.interrupt(), gone(workers)) == (1, 0, True)
+    assert site.log.read_text() == site.output
+
+
+def test_the_worker_does_not_outlive_a_killed_server(site):
+    workers = eventually(site.serve().workers)
+    site.server.kill()
+    eventually(lambda: gone(workers))
+
+
+def test_an_oversized_upload_is_refused_before_it_is_sent(site):
+    with socket.create_connection(("127.0.0.1", site.serve().port), timeout=10) as link:
+        link.sendall(b"POST /sign-in/ HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9000000000\r\n\r\n")
+        answer = link.recv(1000)
+    assert answer.startswith(b"HTTP/1.1 413")
+    assert b"larger than 1 MB" in answer
+
+
+def test_lan_serves_https_with_a_certificate_that_it_keeps(site):
+    for _ in range(2):
+        site.serve("--lan", "--no-worker", "--host", "127.0.0.1")
+        certificate = ssl.get_server_certificate(("127.0.0.1", site.port))
+        fingerprint = hashlib.sha256(ssl.PEM_cert_to_DER_cert(certificate)).digest().hex(":").upper()
+        trust = ssl.create_default_context(cadata=certificate)
+        link = http.client.HTTPSConnection("localhost", site.port, context=trust)
+        link.request("GET", "/sign-in/")
+        assert "Secure" in link.getresponse().headers["Set-Cookie"]
+        with site.camera("try", ssl=trust) as camera:
+            assert camera.show(faces.scene(faces.astronaut()))["faces"]
+        site.interrupt()
+    assert [fingerprint in log.read_text() for log in site.data.glob("*.log")] == [True, True]
+    assert "█" in site.output
+
+
+def test_guests_are_capped_in_time_and_can_be_turned_away(site):
+    site.environment["FACEWEB_GUEST_SECONDS"] = "1"
+    with site.serve("--no-worker").camera("try") as camera, pytest.raises(ConnectionClosed, match="4408"):
+        camera.socket.recv(20)
+    site.interrupt()
+    site.environment["FACEWEB_TRY_PAGE"] = "false"
+    assert requests.get(f"{site.serve('--no-worker').url}/try/").status_code == 404
+    with pytest.raises(InvalidStatus):
+        site.camera("try")
+
+
+@pytest.fixture
+def hub():
+    """A stand-in for the Hugging Face Hub on loopback. It answers once `open` is set."""
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            server.open.wait(60)
+            self.content = server.files[self.path]
+            self.send_response(200)
+            self.send_header("X-Repo-Commit", "0" * 40)
+            self.send_header("ETag", f'"{hashlib.sha256(self.content).hexdigest()}"')
+            self.send_header("Content-Length", str(len(self.content)))
+            self.end_headers()
+
+        def do_GET(self):
+            self.do_HEAD()
+            self.wfile.write(self.content)
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.open = threading.Event()
+        server.settings = {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "FACEWEB_DOWNLOAD_WEIGHTS": "true"}
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def on_the_hub(content):
+    return {f"/{file.repository}/resolve/main/{file.name}": content(file) for file in (YUNET, SFACE)}
+
+
+def test_weights_arrive_in_the_background_and_open_cameras_move_to_sface(site, hub, weights, tmp_path):
+    hub.files = on_the_hub(lambda file: (weights / file.name).read_bytes())
+    site.environment |= hub.settings
+    site.run(
+        "import_photos", faces.folder_of(tmp_path / "people", {"Ada": 1}), "--gallery", "Physics", "--consent", "Yes"
+    )
+    ada = faces.scene(faces.head(1))
+    with site.serve().camera("galleries/physics", key=site.run("create_key", "--gallery", "Physics")) as camera:
+        assert camera.show(ada)["method"] == "builtin"
+        hub.open.set()
+        eventually(lambda: camera.show(ada)["method"] == "sface", 60)
+        assert camera.wait_for(ada, "person") == "Ada"
+
+
+def test_weights_with_the_wrong_hash_are_not_kept(site, hub):
+    hub.files = on_the_hub(lambda file: b"something else")
+    hub.open.set()
+    site.environment |= hub.settings
+    site.serve("--no-worker")
+    eventually(lambda: "wrong checksum" in site.log.read_text())
+    assert list((site.data / "weights").iterdir()) == []
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_installed_outside_the_checkout_it_serves_pages_static_files_and_assets(source, tmp_path):
+    def uv(*words):
+        subprocess.run([shutil.which("uv"), "--quiet", *words], check=True, cwd=PROJECT)
+
+    if source == "wheel":
+        uv("build", "--wheel", "--out-dir", tmp_path)
+    package = next(tmp_path.glob("*.whl")) if source == "wheel" else f"git+{PROJECT.as_uri()}"
+    uv("venv", "--python", sys.executable, tmp_path / "venv")
+    uv("pip", "install", "--python", tmp_path / "venv", package)
+    with Site(tmp_path / "data", [str(tmp_path / "venv/bin/faceweb")], DATABASE_URL="", PYTHONPATH="") as site:
+        site.serve("--no-worker")
+        for path in ("/try/", "/static/js/stage.js", "/static/admin/css/base.css", "/static/django_htmx/htmx-2.min.js"):
+            assert requests.get(site.url + path).status_code == 200
+        with site.camera("try") as camera:
+            assert camera.show(faces.scene(faces.astronaut()))["faces"]

@@ -1,0 +1,22 @@
+"""The real settings, in a scratch folder. A `serve` that a test starts there shares the test database."""
+
+import atexit
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+os.environ["FACEWEB_DATA_DIR"] = tempfile.mkdtemp(prefix="faceweb-tests-")
+os.environ["FACEWEB_DOWNLOAD_WEIGHTS"] = "false"
+os.environ["FACEWEB_TIME_ZONE"] = "Europe/London"
+os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OPENCV_FOR_THREADS_NUM"] = "1"
+os.environ.pop("FACEWEB_WEIGHTS_DIR", None)
+os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"  # Playwright keeps an event loop running in the tests' thread.
+atexit.register(shutil.rmtree, os.environ["FACEWEB_DATA_DIR"], ignore_errors=True)
+
+from faceweb.settings import *  # noqa: E402, F403
+from faceweb.settings import DATABASE  # noqa: E402
+
+if isinstance(DATABASE["NAME"], Path):
+    DATABASE["TEST"] = {"NAME": DATABASE["NAME"]}
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

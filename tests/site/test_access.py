@@ -1,0 +1,151 @@
+import re
+
+import pytest
+from django.core import mail
+from django.test import Client
+from django.urls import get_resolver
+from websockets.exceptions import InvalidStatus
+
+from faceweb.accounts.first_run import setup_token
+from faceweb.accounts.models import AuditEntry, User
+from faceweb.enrolment.models import DraftPhoto
+from faceweb.galleries import jobs
+from faceweb.galleries.models import Gallery, Key
+from faceweb.live.urls import sockets
+from tests.conftest import PASSWORD, trained
+from tests.site.test_attendance import see, slot
+
+
+def routes(patterns, prefix=""):
+    for each in patterns:
+        route = prefix + str(each.pattern).strip("^$")
+        yield from routes(each.url_patterns, route) if hasattr(each, "url_patterns") else [route]
+
+
+@pytest.fixture
+def addresses(gallery, alan, owner):
+    """Every route of the site, filled in with things that are Alan's or his gallery's."""
+    weekly = slot(gallery)
+    meeting, draft = weekly.meetings.get(), gallery.drafts.create(by=owner.user, is_roster=False)
+    photo = alan.photos.first()
+    Key.issue(gallery, "Door", "kiosk", None)
+    by_prefix = {
+        "people/person": alan,
+        "galleries/gallery": gallery,
+        "galleries/membership": alan.memberships.get(),
+        "galleries/modelversion": trained(gallery).model_in_use(),
+        "galleries/job": gallery.jobs.first(),
+        "accounts/user": owner.user,
+        "accounts/auditentry": AuditEntry.objects.first(),
+        "trials": jobs.request(gallery.pk, "eigenfaces"),
+        "jobs": gallery.jobs.last(),
+        "people": alan,
+        "marks": alan,
+        "photos": photo,
+        "meetings": meeting,
+        "sightings": see(meeting, alan, 0, face=2),
+        "timetable": weekly,
+        "days-off": gallery.days_off.create(first_day=meeting.day, last_day=meeting.day, reason="Snow"),
+        "devices": Key.objects.get(),
+        "import": draft,
+    }
+    in_zip = DraftPhoto.objects.create(draft=draft, in_own_folder=True, ready=True, data=photo.jpeg, box=photo.box)
+
+    def filled(route):
+        route = (
+            route.replace("<slug:slug>", "physics").replace("<int:photo>", str(in_zip.pk)).replace("<path:id>", "1912")
+        )
+        for prefix, row in by_prefix.items():
+            route = re.sub(rf"{prefix}/<(int:\w+|path:object_id|id)>", f"{prefix}/{row.pk}", route)
+        route = re.sub(r"\(\?P<\w+>(\w+)\|[^)]*\)", r"\1", route).replace("\\.", ".")
+        return "/" + re.sub(r"\(\?P<\w+>[^)]*\)|<[^>]+>", "0", route)
+
+    return sorted({filled(route) for route in routes(get_resolver().url_patterns)} - {"/sign-out/"})
+
+
+PUBLIC = {"/", "/try/", "/kiosk/", "/healthz", "/sign-in/", "/api/v1/", "/api/v1/openapi.json"}
+
+
+def test_every_url_and_socket_keeps_out_guests_members_and_other_staff(addresses, member, outsider, alan, server):
+    assert len(addresses) > 100
+    guest = Client()
+    guest.cookie = ""
+    for client in (guest, member, outsider):
+        for address in addresses:
+            for response in (client.get(address), client.post(address)):
+                assert response.status_code < 500, address
+                assert b"Alan" not in response.content, address
+                if response.status_code < 300 and address not in PUBLIC and not address.startswith("/password/"):
+                    assert client is not guest, address
+                    assert not re.search(r"physics|\d", address), address
+        for socket in sockets:
+            path = str(socket.pattern).replace("<slug:slug>", "physics").replace("<int:pk>", str(alan.pk))
+            if path != "ws/v1/try/":
+                with pytest.raises(InvalidStatus, match="403"):
+                    server.camera(path.removeprefix("ws/v1/").strip("/"), cookie=client.cookie)
+    assert (alan.photos.count(), alan.marks.count(), Key.objects.get().revoked) == (5, 1, None)
+
+
+def test_every_page_opens_for_an_administrator(addresses, administrator):
+    answers = {address: administrator.get(address, follow=True).status_code for address in addresses}
+    missing = {address for address, status in answers.items() if status not in (200, 401, 403, 405)}
+    assert {address for address in missing if "0" not in address.split("/")} == {
+        "/galleries/physics/check-in/",
+        "/kiosk/next/",
+    }
+
+
+def test_staff_cannot_take_another_gallerys_person_through_the_admin(outsider, ada):
+    chemistry = Gallery.objects.get(name="Chemistry")
+    outsider.post("/admin/galleries/membership/add/", {"gallery": chemistry.pk, "person": ada.pk})
+    lookup = "app_label=galleries&model_name=membership&field_name=person&term=Ada"
+    assert outsider.get(f"/admin/autocomplete/?{lookup}").json()["results"] == []
+    assert not chemistry.members.exists()
+
+
+def test_the_setup_link_makes_one_administrator_and_then_stops_working(client, transactional_db):
+    link, form = f"/setup/{setup_token()}/", {"username": "first", "password1": PASSWORD, "password2": PASSWORD}
+    assert client.post("/setup/guess/", form).status_code == 404
+    client.post(link, form)
+    assert Client().post(link, form | {"username": "second"}).status_code == 404
+    assert User.objects.get().is_superuser
+
+
+def test_signing_in_is_throttled(client, owner):
+    for _ in range(5):
+        client.post("/sign-in/", {"username": "owner", "password": "guess"})
+    assert client.post("/sign-in/", {"username": "owner", "password": PASSWORD}).status_code == 429
+
+
+def test_an_administrator_sets_roles_and_passwords_and_cannot_lock_everyone_out(administrator):
+    form = {"username": "new", "role": "staff", "password1": PASSWORD, "password2": PASSWORD}
+    administrator.post("/admin/accounts/user/add/", form)
+    new = User.objects.get(username="new")
+    assert new.has_perm("galleries.change_gallery")
+    assert AuditEntry.objects.get().detail == f"Account {new.pk} is now staff."
+    administrator.post(
+        f"/admin/accounts/user/{new.pk}/password/",
+        {"password1": "a new phrase", "password2": "a new phrase", "usable_password": "true"},
+    )
+    assert Client().post("/sign-in/", {"username": "new", "password": "a new phrase"}).status_code == 302
+    demotion = {"username": "administrator", "role": "member", "is_active": "on"}
+    assert (
+        "only administrator"
+        in administrator.post(f"/admin/accounts/user/{administrator.user.pk}/change/", demotion).text
+    )
+
+
+def test_a_password_is_reset_by_email_where_the_site_sends_any(client, owner, settings):
+    assert "sends no email" in client.get("/password/reset/").text
+    settings.SENDS_EMAIL = True
+    client.post("/password/reset/", {"email": "owner@example.org"})
+    form = client.get(re.findall(r"/password/reset/\S+", mail.outbox[0].body)[0]).url
+    client.post(form, {"new_password1": "a new phrase", "new_password2": "a new phrase"})
+    assert User.objects.get().check_password("a new phrase")
+
+
+def test_pages_carry_a_strict_policy_and_are_not_cached(owner):
+    headers = owner.get("/").headers
+    assert "default-src 'self'" in headers["Content-Security-Policy"]
+    assert "unsafe" not in headers["Content-Security-Policy"]
+    assert "no-store" in headers["Cache-Control"]

@@ -1,0 +1,228 @@
+import io
+from datetime import UTC, date, datetime, time, timedelta
+
+import numpy as np
+import openpyxl
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from faceweb.attendance import corrections, marking, meetings, timetable
+from faceweb.attendance.models import DaysOff, Mark, Source, Status
+from faceweb.galleries.models import Key
+from faceweb.history import recording
+from faceweb.history.models import Camera, Snapshot
+from recognition import methods
+from recognition.images import to_jpeg
+from recognition.picture import Picture
+from tests import faces
+from tests.conftest import add_person, trained
+
+MINUTE = timedelta(minutes=1)
+
+
+def slot(gallery, first=date(2025, 3, 24), last=None, starts=time(9), ends=time(10), weekdays=()):
+    made = gallery.slots.create(
+        title="Lecture", first_day=first, last_day=last or first, starts=starts, ends=ends, weekdays=list(weekdays)
+    )
+    timetable.schedule(made)
+    return made
+
+
+@pytest.fixture
+def meeting(gallery):
+    """Over long ago, but not yet closed: the server was down."""
+    return slot(gallery).meetings.get()
+
+
+def see(meeting, person, minutes, face=1):
+    frame = Picture.of(faces.scene(faces.head(face, 8)))
+    seen = recording.Seen(
+        person and person.pk, meeting.starts + minutes * MINUTE, 0.9, frame, methods.best_finder().find(frame)[0]
+    )
+    sighting = recording.record(meeting.gallery, Camera.Kind.WATCHED, "Desk", seen)
+    if person:
+        marking.check_in(meeting.pk, person.pk, seen.at, Source.CAMERA, sighting)
+    return sighting
+
+
+def register(meeting):
+    return {mark.person.name.split()[0]: mark.status for mark in meeting.marks.all()}
+
+
+def test_wall_clock_times_hold_across_daylight_saving(gallery):
+    weekly = slot(gallery, last=date(2025, 3, 31), weekdays=[0])
+    assert [each.starts for each in weekly.meetings.all()] == [
+        datetime(2025, 3, 24, 9, tzinfo=UTC),
+        datetime(2025, 3, 31, 8, tzinfo=UTC),
+    ]
+
+
+def test_a_night_shift_crosses_midnight_and_the_change_of_clocks(gallery):
+    shift = slot(gallery, date(2025, 3, 29), starts=time(22), ends=time(6)).meetings.get()
+    assert (shift.day, shift.ends - shift.starts) == (date(2025, 3, 29), timedelta(hours=7))
+
+
+def test_dates_are_the_gallerys_own(gallery, owner):
+    gallery.time_zone = "Pacific/Auckland"
+    gallery.save()
+    assert "Monday 24 March 2025, 09:00" in owner.get(slot(gallery).meetings.get().get_absolute_url()).text
+
+
+def test_days_off_cancel_meetings_and_a_changed_slot_keeps_those_held(gallery, ada):
+    weekly = slot(gallery, last=date(2025, 4, 7), weekdays=[0])
+    see(weekly.meetings.first(), ada, 0)
+    holiday = DaysOff(gallery=gallery, first_day=date(2025, 3, 1), last_day=date(2025, 3, 31), reason="Holiday")
+    timetable.add_days_off(holiday)
+    assert [each.cancelled for each in weekly.meetings.all()] == [False, True, False]
+    timetable.remove_days_off(holiday)
+    weekly.weekdays = [1]
+    timetable.schedule(weekly)
+    assert [(each.day.day, each.cancelled) for each in weekly.meetings.all()] == [(24, False), (25, False), (1, False)]
+
+
+def test_lateness_is_judged_at_the_first_sighting_and_a_second_glance_changes_nothing(meeting, ada, alan, owner):
+    see(meeting, ada, -20), see(meeting, alan, 11)
+    assert register(meeting) == {"Alan": "late"}
+    see(meeting, ada, 10), see(meeting, ada, 55)
+    assert register(meeting) == {"Ada": "present", "Alan": "late"}
+    assert "2025-03-24,1815,Ada Lovelace,2025-03-24 09:10,2025-03-24 09:55,0.75" in (
+        owner.get("/galleries/physics/hours.csv").text
+    )
+
+
+def test_the_camera_never_overrides_staff_and_every_change_is_kept(meeting, ada, owner):
+    see(meeting, ada, 0)
+    owner.post(meeting.get_absolute_url(), {"person": ada.pk, "status": "absent", "reason": "Left at once"})
+    see(meeting, ada, -5)
+    assert register(meeting) == {"Ada": "absent"}
+    changes = meeting.changes.values_list("status", "by__username", "reason")
+    assert list(changes) == [("absent", "owner", "Left at once"), ("present", None, "")]
+
+
+def test_the_rest_turn_absent_at_the_close_but_only_within_their_membership(gallery, meeting, ada, alan, owner):
+    excused, newcomer = add_person(gallery, "Grace"), add_person(gallery, "Newcomer")
+    newcomer.memberships.update(since=date(2025, 3, 25))
+    owner.post(f"/galleries/physics/reports/people/{excused.pk}/", {"first_day": "2025-03-24", "reason": "Dentist"})
+    see(meeting, ada, 0)
+    meetings.close_overdue()
+    assert register(meeting) == {"Ada": "present", "Alan": "absent", "Grace": "excused"}
+
+
+def test_nobody_is_absent_from_a_meeting_that_was_cancelled_or_never_taken(gallery, meeting, ada, alan, owner):
+    marking.set_marks(meeting, [ada.pk], "excused", owner.user)
+    cancelled = slot(gallery, date(2025, 3, 25)).meetings.get()
+    see(cancelled, ada, 0)
+    owner.post(f"/meetings/{cancelled.pk}/state/", {"cancel": ""})
+    meetings.close_overdue()
+    assert not Mark.objects.filter(status="absent").exists()
+
+
+@pytest.mark.parametrize(
+    ("stretches", "state"), [([(-15, 30), (31, 60)], "closed"), ([(0, 20), (40, 60)], "to confirm")]
+)
+def test_staff_must_confirm_if_the_kiosk_was_offline(gallery, meeting, ada, owner, stretches, state):
+    Key.issue(gallery, "Door", "kiosk", None)
+    Key.objects.update(created=meeting.opens)
+    for since, until in stretches:
+        meetings.cover(
+            meeting.pk, Key.objects.get().pk, meeting.starts + since * MINUTE, meeting.starts + until * MINUTE
+        )
+    meetings.close_overdue()
+    meeting.refresh_from_db()
+    assert (meeting.state, bool(register(meeting))) == (state, state == "closed")
+    owner.post(f"/meetings/{meeting.pk}/state/", {"close": ""})
+    assert register(meeting) == {"Ada": "absent"}
+
+
+def test_wrong_person_moves_the_mark_and_falls_back_on_a_later_sighting(meeting, ada, alan, owner):
+    mistake, _ = see(meeting, ada, 0), see(meeting, ada, 30)
+    meetings.close_overdue()
+    corrections.correct(mistake, alan, owner.user)
+    assert register(meeting) == {"Ada": "late", "Alan": "present"}
+    corrections.correct(mistake, None, owner.user)
+    assert register(meeting) == {"Ada": "late", "Alan": "absent"}
+    assert not Snapshot.objects.filter(sighting=mistake).exists()
+
+
+def test_an_unknown_face_is_kept_only_by_choice_and_can_become_a_members_photo(gallery, meeting, ada, owner):
+    see(meeting, None, 0)
+    assert not Snapshot.objects.exists()
+    meeting.gallery.keep_unknown_faces = True
+    trained(gallery)
+    owner.post(f"/sightings/{see(meeting, None, 1).pk}/", {"person": ada.pk, "add_to_photos": "on"})
+    assert (register(meeting), trained(gallery).model_in_use().photo_count) == ({"Ada": "present"}, 6)
+
+
+@pytest.mark.parametrize(
+    ("query", "count"),
+    [
+        ("", 3),
+        ("person=ada", 2),
+        ("person=1912", 0),
+        ("result=unknown", 1),
+        ("until=2025-03-23", 0),
+        ("since=2025-03-24", 3),
+    ],
+)
+def test_history_filters(meeting, ada, alan, owner, query, count):
+    see(meeting, ada, 0), see(meeting, ada, 1), see(meeting, None, 2)
+    assert len(owner.get(f"/history/?gallery=physics&{query}").context["sightings"]) == count
+
+
+def test_a_photo_of_a_hall_with_a_hundred_faces_proposes_its_members(gallery, meeting, ada, alan, owner):
+    seats = [(1, 1), (2, 1), *((3 + n % 38, 1 + n // 38) for n in range(98))]
+    small = [np.pad(faces.head(*seat)[::3, ::3], ((60, 60), (110, 110), (0, 0))) for seat in seats]
+    hall = io.BytesIO(to_jpeg(np.vstack([np.hstack(small[row : row + 10]) for row in range(0, 100, 10)])))
+    trained(gallery)
+    page = owner.post(f"/meetings/{meeting.pk}/room/", {"photos": hall}).context
+    assert [proposal.member.name for proposal, _ in page["named"]] == ["Ada Lovelace", "Alan Turing"]
+    assert (len(page["unknown"]), register(meeting)) == (98, {})
+    owner.post(f"/meetings/{meeting.pk}/room/", {"apply": "", "person": ada.pk})
+    assert register(meeting) == {"Ada": "present"}
+
+
+def test_reports_count_rightly_and_names_stay_text(gallery, owner):
+    formula, markup = add_person(gallery, "=1+1", code="007"), add_person(gallery, "<b>Bold", code="008")
+    for each, status in zip(
+        slot(gallery, last=date(2025, 3, 27), weekdays=range(7)).meetings.all(), Status.values, strict=True
+    ):
+        marking.set_marks(each, [formula.pk], status, owner.user)
+        marking.set_marks(each, [markup.pk], "present", owner.user)
+    assert "<b>Bold" not in owner.get("/galleries/physics/reports/").text
+    [(person, tally, _)] = owner.get("/galleries/physics/reports/?below=75").context["rows"]
+    assert (person, round(tally.rate)) == (formula, 67)
+    sheet = openpyxl.load_workbook(io.BytesIO(owner.get("/galleries/physics/marks.xlsx").content)).active
+    cells = {(row[3].value, row[4].value, row[4].data_type) for row in list(sheet.rows)[1:]}
+    assert (sheet.max_row, cells) == (9, {("007", "=1+1", "s"), ("008", "<b>Bold", "s")})
+
+
+def test_take_attendance_needs_no_timetable_and_joins_an_open_meeting(gallery, ada, owner):
+    first, second = (owner.post("/galleries/physics/take-attendance/").url for _ in range(2))
+    later = timezone.now() + 50 * MINUTE
+    assert first == second
+    assert marking.check_in(gallery.meetings.get().pk, ada.pk, later, Source.CAMERA, None).status == "present"
+
+
+def test_no_page_asks_more_queries_as_the_gallery_grows(gallery, meeting, ada, administrator):
+    pages = ["", "people/", "meetings/", "reports/", "reports/hours/", f"reports/people/{ada.pk}/", "invite/"]
+    pages = [f"/galleries/physics/{page}" for page in pages] + ["/", "/history/", "/admin/people/person/"]
+    pages += [f"/meetings/{meeting.pk}/{page}" for page in ("", "changes/", "arrivals/")]
+
+    def queries():
+        counts = {}
+        for page in pages:
+            with CaptureQueriesContext(connection) as captured:
+                assert administrator.get(page).status_code == 200
+            counts[page] = len(captured)
+        return counts
+
+    see(meeting, ada, 0)
+    few = queries()
+    people = [add_person(gallery, f"Person {number}").pk for number in range(10)]
+    for each in [meeting, *slot(gallery, date(2025, 4, 1), date(2025, 4, 5), weekdays=range(7)).meetings.all()]:
+        see(each, ada, 1)
+        marking.set_marks(each, people, "present", administrator.user)
+    assert queries() == few
+    assert max(few.values()) <= 14

@@ -1,0 +1,126 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from faceweb.enrolment import photos
+from faceweb.galleries import jobs, training
+from faceweb.galleries.models import Description, Gallery, Job
+from faceweb.galleries.recogniser import recogniser_for
+from faceweb.privacy.erasure import erase
+from faceweb.web import RefusedError
+from recognition.images import read_photo
+from tests import faces
+from tests.conftest import add_person, trained
+
+
+def who(gallery, face):
+    recogniser = recogniser_for(Gallery.objects.get(pk=gallery.pk))
+    [verdict] = recogniser.identify(read_photo(faces.photo(face)))
+    return recogniser.face_json(verdict.face, verdict.person)["person"]
+
+
+def test_a_burst_of_changes_makes_one_job_and_the_old_model_serves_until_it_is_done(gallery, ada):
+    trained(gallery)
+    for face in (2, 3, 4):
+        add_person(gallery, f"Person {face}", face)
+    assert gallery.jobs.filter(state="queued").count() == 1
+    assert (who(gallery, 1), who(gallery, 2)) == ("Ada Lovelace", None)
+    trained(gallery)
+    assert (who(gallery, 1), who(gallery, 2)) == ("Ada Lovelace", "Person 2")
+
+
+def test_a_change_of_method_projects_the_stored_photos_again(gallery, ada):
+    gallery = trained(gallery)
+    gallery.method = "fisherfaces"
+    gallery.save()
+    version = trained(gallery).model_in_use()
+    assert (version.method, version.people_count) == ("fisherfaces", 1)
+    assert [bytes(old.data) for old in gallery.versions.filter(in_use=False)] == [b""]
+
+
+def test_automatic_moves_to_sface_when_its_weights_arrive(gallery, ada, settings, weights):
+    assert trained(gallery).model_in_use().method == "builtin"
+    settings.WEIGHTS_DIR = weights
+    assert trained(gallery).model_in_use().method == "sface"
+    assert who(gallery, 1) == "Ada Lovelace"
+
+
+def test_a_model_of_other_assets_is_not_used_but_rebuilt(gallery, ada):
+    trained(gallery).versions.update(method_version="older")
+    Description.objects.update(method_version="older")
+    assert who(gallery, 1) is None
+    assert who(trained(gallery), 1) == "Ada Lovelace"
+
+
+def test_a_failed_job_shows_its_cause_and_the_old_model_stays(gallery, ada, owner):
+    gallery = trained(gallery)
+    gallery.method = "sface"
+    gallery.save()
+    with pytest.raises(RefusedError, match="needs its weights"):
+        trained(gallery)
+    assert "needs its weights" in owner.get("/galleries/physics/").text
+    assert who(gallery, 1) == "Ada Lovelace"
+
+
+def test_a_best_match_who_is_not_a_member_today_is_unknown(gallery, ada):
+    gallery.memberships.update(since=gallery.today() + timedelta(days=1))
+    assert trained(gallery).model_in_use().people_count == 1
+    assert who(gallery, 1) is None
+
+
+def fit_in_progress(gallery):
+    gallery = trained(gallery)
+    return gallery, training.fit(gallery, gallery.wanted_method)
+
+
+def test_an_older_training_never_replaces_a_newer_one(gallery, ada):
+    as_it_was, slow = fit_in_progress(gallery)
+    add_person(gallery, "Alan", 2)
+    trained(gallery)
+    assert not training.put_in_use(as_it_was, slow, {})
+    assert who(gallery, 2) == "Alan"
+
+
+def test_a_training_under_way_cannot_bring_an_erased_person_back(gallery, ada):
+    trained(gallery)
+    alan = add_person(gallery, "Alan", 2)
+    gallery = Gallery.objects.get(pk=gallery.pk)
+    training.describe_new(gallery, gallery.wanted_method, lambda done, total: None)
+    slow = training.fit(gallery, gallery.wanted_method)
+    assert len(slow.model.people) == 2
+    erase(alan, None)
+    assert not training.put_in_use(gallery, slow, {})
+
+
+def test_a_job_whose_worker_died_runs_again_but_not_for_ever(gallery, ada):
+    for _ in range(jobs.MOST_ATTEMPTS):
+        assert jobs.claim(gallery.pk)
+        assert jobs.claim(gallery.pk) is None
+        Job.objects.update(touched=timezone.now() - timedelta(minutes=1))
+        jobs.revive()
+    assert "stopped each time" in gallery.jobs.get(state="failed").error
+
+
+def test_health_names_problems_and_its_remedies_work(gallery, ada, alan, administrator):
+    double = add_person(gallery, "A. Lovelace", 1, shots=[7, 8])
+    grace = add_person(gallery, "Grace", 3)
+    [misfiled] = photos.enrol(grace, [faces.photo(2, 6)]).added
+    trained(gallery)
+    page = administrator.get("/admin/health/physics/").context
+    assert (page["duplicates"], page["misfits"], page["few_photos"]) == ([(ada, double)], [(misfiled, alan)], [double])
+    administrator.post("/admin/health/physics/", {"delete_photo": misfiled.pk})
+    administrator.post("/admin/health/physics/", {"merge": f"{ada.pk} {double.pk}"})
+    trained(gallery)
+    assert "Nothing needs your attention" in administrator.get("/admin/health/physics/").text
+    assert ada.photos.count() == 7
+
+
+def test_a_switch_to_a_papers_method_is_shown_before_it_takes_effect(gallery, ada, administrator):
+    form = {"name": "Physics", "time_zone": "UTC", "method": "fisherfaces", "strictness": "standard"}
+    trial = administrator.post(f"/admin/galleries/gallery/{gallery.pk}/change/", form).url
+    assert trained(gallery).model_in_use().method == "builtin"
+    assert "1 enrolled" in administrator.get(trial).text
+    administrator.post(trial)
+    assert trained(Gallery.objects.get()).model_in_use().method == "fisherfaces"
+    assert "Fisherface 1" in administrator.get("/galleries/physics/model/").text

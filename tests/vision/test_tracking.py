@@ -1,0 +1,84 @@
+import cv2
+import numpy as np
+import pytest
+
+from recognition import methods
+from recognition.guide import SHOTS, Guide
+from recognition.matching.model import Model
+from recognition.picture import Picture
+from recognition.tracking import Tracker
+from tests import faces
+from tests.faces import head, scene
+
+
+@pytest.fixture(params=["builtin", "sface"])
+def tracker(request):
+    pipeline = methods.load(request.param, request.getfixturevalue("weights") if request.param == "sface" else None)
+    pictures = [Picture.of(scene(head(person, shot))) for person in (1, 2) for shot in range(1, 7)]
+    vectors = [pipeline.descriptor.describe(picture, pipeline.finder.find(picture)[0]) for picture in pictures]
+    return Tracker(pipeline, Model.fit(pipeline.population, np.array(vectors), ["Ada"] * 6 + ["Alan"] * 6))
+
+
+def film(tracker, frames):
+    return [tracker.step(Picture.of(frame)) for frame in frames]
+
+
+def names(steps):
+    return [[track.person for track in tracks] for tracks in steps]
+
+
+def test_a_name_comes_once_the_track_has_settled_and_follows_the_face(tracker):
+    steps = film(tracker, [scene(head(1), shift=8 * step) for step in range(20)])
+    assert names(steps) == [[None]] + [["Ada"]] * 19
+    assert {track.id for tracks in steps for track in tracks} == {1}
+
+
+@pytest.mark.parametrize("stranger", range(3, 41, 3))
+def test_the_name_goes_at_once_when_a_stranger_takes_the_place(tracker, stranger):
+    film(tracker, [scene(head(1))] * 5)
+    steps = film(tracker, [scene(head(stranger))] * 12)
+    assert "Ada" not in {name for frame in names(steps) for name in frame}
+    assert [(track.person, track.settled) for track in steps[-1]] == [(None, True)]
+
+
+@pytest.mark.parametrize("stranger", range(4, 41, 6))
+def test_the_name_is_gone_after_a_slow_swap(tracker, stranger):
+    shares = np.linspace(0, 1, 25)
+    fade = [cv2.addWeighted(scene(head(1)), 1 - share, scene(head(stranger)), share, 0) for share in shares]
+    assert names(film(tracker, fade[:1] * 4 + fade + fade[-1:] * 2))[-1] == [None]
+
+
+def test_a_second_face_is_found_and_named_while_the_first_is_followed(tracker):
+    film(tracker, [scene(head(1), shift=-160)] * 10)
+    assert names(film(tracker, [scene(head(1), head(2))] * 12))[-1] == ["Ada", "Alan"]
+
+
+def test_a_turning_head_is_live_and_a_turning_print_is_not(tracker):
+    swinging = [faces.as_print(scene(head(1)), 0.7 * np.sin(step / 6), 0.3 * np.cos(step / 9)) for step in range(80)]
+    assert not any(track.live for tracks in film(tracker, swinging) for track in tracks)
+    turning = [scene(head(1, shot)) for shot in (1, 6, 1, 5) for _ in range(4)]
+    assert film(tracker, turning)[-1][0].live
+
+
+def test_two_peoples_photos_in_turn_are_not_a_head_turn(tracker):
+    swapped = [scene(head(person, shot)) for person, shot in [(1, 6), (26, 4)] * 3 for _ in range(5)]
+    assert not any(track.live for tracks in film(tracker, swapped) for track in tracks)
+
+
+def test_the_guide_hints_and_keeps_shots_of_one_person_only():
+    guide, clock = Guide(methods.load("builtin")), iter(range(1000))
+
+    def advice(frame):
+        return [guide.step(Picture.of(frame), next(clock)) for _ in range(12)][-1].hint
+
+    assert advice(scene()) == "Step in front of the camera"
+    assert advice(scene(cv2.resize(head(1), None, fx=0.35, fy=0.35))) == "Come closer"
+    assert advice(scene(head(1)) // 6) == "More light, please"
+    assert advice(scene(head(1), head(2))) == "One person at a time, please"
+    assert guide.taken == 0
+    advice(scene(head(1)))
+    taken = guide.taken
+    assert "first shot" in advice(scene(head(7)))
+    assert 0 < guide.taken == taken
+    advice(scene(head(1, 2)))
+    assert (advice(scene(head(1, 6))), guide.taken) == ("Done", len(SHOTS))
