@@ -15,7 +15,7 @@ GOOD_WIDTH = 64  # pixels
 GOOD_BRIGHTNESS = 50
 PAUSE = 0.5  # seconds between shots
 PATIENCE = 2.5  # after which any good frame will do: not everyone can turn, and not every camera shows it
-SAME_SHOT = 0.93  # correlation between glances
+SAME_SHOT = 0.85  # correlation between glances
 
 
 @dataclass(frozen=True)

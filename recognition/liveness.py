@@ -6,9 +6,9 @@ from typing import Literal
 
 Direction = Literal["left", "right"]  # the person's own, in a picture that is not mirrored
 
-LEAST_SWING = 0.24  # eye distances
+LEAST_SWING = 0.2  # eye distances
 LEAST_TURN = 0.1  # from facing the camera, toward the side that was asked for
-SMOOTHING = 3  # frames; a median, so that one bad fit proves nothing
+SMOOTHING = 5  # frames; a median, so that a bad fit or two prove nothing
 
 
 class HeadTurn:
@@ -21,7 +21,7 @@ class HeadTurn:
 
     def add(self, turn: float) -> None:
         self._recent.append(turn)
-        if len(self._recent) < SMOOTHING:
+        if len(self._recent) <= SMOOTHING // 2:
             return
         now = statistics.median(self._recent)
         self._least, self._most = min(self._least, now), max(self._most, now)

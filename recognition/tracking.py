@@ -28,7 +28,7 @@ FRAMES_TO_GIVE_UP = 8  # a face that passes for a moment, or was a finder's mist
 FRAMES_BETWEEN_CHECKS = 30
 FRAMES_BETWEEN_TRIES = 4  # for a face that has settled on "unknown"
 FRAMES_UNSEEN = 4  # after which a track ends
-SAME_LOOK = 0.75  # correlation between two glances
+SAME_LOOK = 0.78  # correlation between two glances
 MOST_LOOKS_PER_FRAME = 4
 
 
@@ -45,7 +45,7 @@ class Track:
     live: bool = False  # it has shown a real head turn
 
 
-@dataclass
+@dataclass(eq=False)
 class _Trail:
     """What is remembered of a track between frames."""
 
@@ -55,7 +55,8 @@ class _Trail:
     unseen: int = 0
     since_look: int = 0
     glance: Array | None = None  # at the last look
-    looks: deque[Array] = field(default_factory=lambda: deque(maxlen=LOOKS_REMEMBERED))
+    look: Array | None = None  # the last one, projected
+    anchor: Array | None = None  # the last look that matched `person` by itself
     matches: deque[Match] = field(default_factory=lambda: deque(maxlen=LOOKS_REMEMBERED))
     tries: int = 0
     person: str | None = None
@@ -70,8 +71,8 @@ class _Trail:
 
 def glance_at(frame: Picture, face: Face) -> Array:
     """A tiny aligned picture, enough to notice that a face has changed."""
-    crop = frame.cut(face.square.part(0.7, 0.12j), 24, grey=True).astype(np.float32)
-    return unit((cv2.GaussianBlur(crop, (3, 3), 0) - cv2.blur(crop, (7, 7))).ravel())
+    crop = frame.cut(face.square.part(0.7, 0.12j), 32, grey=True).astype(np.float32)
+    return unit((cv2.GaussianBlur(crop, (3, 3), 0) - cv2.blur(crop, (5, 5))).ravel())
 
 
 class Tracker:
@@ -101,7 +102,8 @@ class Tracker:
                 trail.glance = None
             due = [trail for trail in trails if self._is_due(frame, trail)]
             for trail in sorted(due, key=lambda trail: -trail.since_look)[:MOST_LOOKS_PER_FRAME]:
-                self._look(frame, trail, self._model)
+                trails[trails.index(trail)] = self._look(frame, trail, self._model)
+        self._trails[: len(trails)] = trails
         tracks = [self._report(trail) for trail in trails]
         best = {track.person: track for track in sorted(tracks, key=lambda t: t.match.score if t.match else 0)}
         return [
@@ -137,35 +139,39 @@ class Tracker:
         if trail.tries < LOOKS_TO_GIVE_UP:
             return True
         close = self._model and trail.matches and self._model.accepts(trail.matches[-1])
-        return trail.since_look >= (FRAMES_BETWEEN_TRIES if close or trail.person else FRAMES_BETWEEN_CHECKS // 3)
+        return trail.since_look >= (FRAMES_BETWEEN_TRIES if close else FRAMES_BETWEEN_CHECKS // 3)
 
-    def _look(self, frame: Picture, trail: _Trail, model: Model) -> None:
+    def _look(self, frame: Picture, trail: _Trail, model: Model) -> _Trail:
+        """Returns the trail or, if someone else has taken its place, a new one."""
         trail.flaw = flaw_of(frame, trail.face)
         if trail.flaw:
             trail.since_look, trail.vouched = 0, False
-            return
+            return trail
         with self.stopwatch.timing("describe"):
             vector = self.pipeline.descriptor.describe(frame, trail.face)
         with self.stopwatch.timing("match"):
             match, projected = model.match(vector), model.projection(vector)
         if self._is_someone_else(trail, projected, match, model):
-            vars(trail).update(vars(_Trail(next(self._ids), trail.face, frames=1)))
-        trail.glance, trail.since_look = glance_at(frame, trail.face), 0
-        trail.looks.append(projected)
+            trail = _Trail(next(self._ids), trail.face, frames=1)
+        trail.glance, trail.look, trail.since_look = glance_at(frame, trail.face), projected, 0
         trail.tries += 1
         if match:
             trail.matches.append(match)
             trail.person = trail.person or self._agreed(list(trail.matches), model)
-        trail.vouched = bool(match and match.nearest == trail.person and model.accepts(match))
-        if trail.vouched:
-            trail.tries = 0
+        trail.vouched = False
+        if match and match.nearest == trail.person:
+            # A turned head may fall short of the enrolled photos, yet plainly be the face of a moment ago.
+            trail.anchor = projected if model.accepts(match) else trail.anchor
+            trail.vouched = trail.anchor is not None and trail.anchor @ projected >= model.thresholds.live
+        trail.tries = 0 if trail.vouched else trail.tries
+        return trail
 
     def _is_someone_else(self, trail: _Trail, projected: Array, match: Match | None, model: Model) -> bool:
         if trail.person and match and model.accepts(match):
             return match.nearest != trail.person
-        if trail.person and trail.tries >= 2 * LOOKS_TO_GIVE_UP:
+        if trail.person and trail.tries >= LOOKS_TO_GIVE_UP - 1:
             return True
-        return bool(trail.looks and trail.looks[-1] @ projected < self.pipeline.population.tail.exceeded(1e-3))
+        return trail.look is not None and bool(trail.look @ projected < self.pipeline.population.tail.exceeded(1e-2))
 
     @staticmethod
     def _agreed(matches: list[Match], model: Model) -> str | None:

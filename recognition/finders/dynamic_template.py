@@ -27,7 +27,7 @@ from recognition.picture import Picture
 from recognition.trace import Plot, Trace
 
 # The paper sets one limit on the squared distance by experiment. No one limit suits every camera, so each is tried.
-SKIN_LIMITS = (1.5, 3.5, 7.0)
+SKIN_LIMITS = (1.5, 3.0, 5.5, 10.0, 20.0)
 EAR_COLUMN = 0.2  # of the skin region's height
 EYE_WIDTHS = np.linspace(0.62, 0.72, 6)  # of the face's width
 FACE_HEIGHTS = np.linspace(1.1, 1.3, 11)  # of the eyes' width

@@ -10,6 +10,7 @@ import numpy as np
 
 from recognition.arrays import Image
 from recognition.faces import Box, Face, Square, distinct
+from recognition.finders.landmarks import LandmarkRegression
 from recognition.finders.skin import skin_gaussian
 from recognition.picture import Picture
 from recognition.trace import Trace
@@ -18,9 +19,14 @@ SMALLEST_FACE = 44  # pixels wide
 TILE = 24  # in smallest faces; bounds the memory of one scan
 TILE_MARGIN = 5
 MOST_FACES_IN_A_FRAME = 20
+STILL_THERE = 0.7
+SETTLED_SHIFT = 0.06  # in sides of the face
 
 
 class ScanningFinder(ABC):
+    def __init__(self) -> None:
+        self.landmarks = LandmarkRegression()
+
     @abstractmethod
     def scan(self, picture: Picture, within: Box, smallest: float) -> list[Square]:
         """Rough squares of faces at least `smallest` pixels wide, likeliest first."""
@@ -29,9 +35,12 @@ class ScanningFinder(ABC):
     def confirm(self, picture: Picture, square: Square) -> Face | None:
         """The face in a rough square, exactly placed, unless there is none."""
 
-    @abstractmethod
     def follow(self, picture: Picture, face: Face) -> Face | None:
-        """Where a face of the last frame is now."""
+        """Where a face of the last frame is now. Our regression is far cheaper than any scan, and steadier."""
+        moved = self.landmarks.fit(picture, face.square)
+        if abs(moved.square.centre - face.square.centre) > SETTLED_SHIFT * abs(face.square.side):
+            moved = self.landmarks.fit(picture, moved.square)
+        return moved if moved.confidence >= STILL_THERE and moved.box.overlap(picture.box) > 0.5 else None
 
     def find(self, picture: Picture, trace: Trace | None = None, smallest: float | None = None) -> list[Face]:
         """By default, faces under a 64th of a large photo's longer side are passed over."""
@@ -122,5 +131,5 @@ class Scout:
             is_new = all(abs(square.centre - face.square.centre) > 0.35 * abs(face.square.side) for face in faces)
             found = self._finder.confirm(frame, square) if is_new and len(faces) < MOST_FACES_IN_A_FRAME else None
             if found and all(found.box.overlap(face.box) < 0.5 for face in faces):
-                faces.append(found)
+                faces.append(self._finder.follow(frame, found) or found)
         return faces[len(known) :]

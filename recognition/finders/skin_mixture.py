@@ -49,10 +49,10 @@ def fuzzy_centres(likelihood: Image) -> Array:
 
 
 def least_growth_threshold(likelihood: Image, centres: Array) -> float:
-    """Lower the threshold step by step, and stop where the skin region grows least."""
-    thresholds = np.linspace(centres[1], centres[:2].mean() / 2, THRESHOLD_STEPS)
+    """Lower the threshold step by step through the doubtful class, and stop where the skin region grows least."""
+    thresholds = np.linspace(centres[1:].mean(), centres[:2].mean(), THRESHOLD_STEPS)
     areas = [np.count_nonzero(likelihood > threshold) for threshold in thresholds]
-    return float(thresholds[np.diff(areas).argmin() + 1])
+    return float(thresholds[np.diff(np.log1p(areas)).argmin() + 1])
 
 
 def open_close_fill(mask: Image) -> Image:

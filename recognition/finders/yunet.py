@@ -10,10 +10,10 @@ from recognition.faces import Box, Face, Square
 from recognition.finders.scanning import ScanningFinder
 from recognition.picture import Picture
 
-SMALLEST_SEEN = 16  # pixels of face width that a scan needs
+SMALLEST_SEEN = 20  # pixels of face width that a scan needs
 CLOSE_UP = 128
 CLOSE_UP_EXTENT = 1.4
-PROPOSED, STILL_THERE, SURE = 0.5, 0.6, 0.8
+PROPOSED, SURE = 0.5, 0.8
 
 
 class _Detector:
@@ -32,6 +32,7 @@ class _Detector:
 
 class YuNetFinder(ScanningFinder):
     def __init__(self, weights: Path) -> None:
+        super().__init__()
         # One for each input size, because changing the size plans the network anew.
         self._wide, self._close = _Detector(weights), _Detector(weights)
 
@@ -41,21 +42,19 @@ class YuNetFinder(ScanningFinder):
         return [face.moved(1 / scale, complex(within.x, within.y)).square for face in faces]
 
     def confirm(self, picture: Picture, square: Square) -> Face | None:
-        return self._close_up(picture, square, SURE)
-
-    def follow(self, picture: Picture, face: Face) -> Face | None:
-        return self._close_up(picture, face.square, STILL_THERE)
-
-    def _close_up(self, picture: Picture, square: Square, least_confidence: float) -> Face | None:
         """Look again at an upright crop, where YuNet places landmarks best."""
         view = square.part(CLOSE_UP_EXTENT)
         middle = complex(CLOSE_UP, CLOSE_UP) / 2
         faces = self._close(picture.cut(view, CLOSE_UP))
         face = min(faces, key=lambda face: abs(face.box.centre - middle), default=None)
-        if face is None or face.confidence < least_confidence or abs(face.box.centre - middle) > CLOSE_UP / 3:
+        if face is None or face.confidence < SURE or abs(face.box.centre - middle) > CLOSE_UP / 3:
             return None
         box = face.box.scaled(abs(view.side) / CLOSE_UP)
         centre = view.part(1, (face.box.centre - middle) / CLOSE_UP).centre
         return Face(
             Box.around(centre, box.width, box.height), view.to_picture(face.landmarks / CLOSE_UP), face.confidence
         )
+
+    def follow(self, picture: Picture, face: Face) -> Face | None:
+        """YuNet also knows profiles and covered faces, which the regression loses."""
+        return super().follow(picture, face) or self.confirm(picture, face.square)

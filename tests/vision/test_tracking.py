@@ -50,7 +50,7 @@ def test_the_name_is_gone_after_a_slow_swap(tracker, stranger):
 
 def test_a_second_face_is_found_and_named_while_the_first_is_followed(tracker):
     film(tracker, [scene(head(1), shift=-160)] * 10)
-    assert names(film(tracker, [scene(head(1), head(2))] * 12))[-1] == ["Ada", "Alan"]
+    assert sorted(names(film(tracker, [scene(head(1), head(2))] * 12))[-1]) == ["Ada", "Alan"]
 
 
 def test_a_turning_head_is_live_and_a_turning_print_is_not(tracker):
