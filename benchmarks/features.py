@@ -110,7 +110,7 @@ def stills(data: Path, method: str) -> None:
             client.api("identify", jpeg)
         rest = 1000 * (sum(server.cpu_times()[:2]) - before) / len(jpegs)
         print(
-            f"{method}: baseline {baseline:.1f} ms; identify {command:.1f} ms ({baseline / command:.1f}x) after {one:.1f} s"
+            f"{method}: baseline {baseline:.1f} ms; identify {one:.1f} s + {command:.1f} ms, {baseline / command:.1f}x"
         )
         print(f"  REST {rest:.1f} ms ({baseline / rest:.1f}x)")
         site.run("shell", "-v0", "-c", "from benchmarks.term import train_on_invented_people as train; train(1000)")

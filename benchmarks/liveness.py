@@ -57,9 +57,7 @@ def main() -> None:
             swapped += bool(shown(pipeline, model, held(ahead, others[ONE_SIDE], ahead, others[OTHER_SIDE])))
         printed = sum(bool(shown(pipeline, knowing(pipeline, clip[::5]), clip + clip[::-1])) for clip in prints)
         count = len(people)
-        print(
-            f"{method}: one turn passes {one_way}/{2 * count}, turning both ways passes either challenge {both_ways}/{count}"
-        )
+        print(f"{method}: one turn passes {one_way}/{2 * count}, both ways pass either challenge {both_ways}/{count}")
         print(f"  prints pass {printed}/{len(prints)}, warped photos {warped}/{count}, two people's {swapped}/{count}")
 
 

@@ -33,7 +33,8 @@ def fill(meetings: int, sightings: int) -> None:
         )
     camera, now = gallery.cameras.create(kind="kiosk", name="Door"), datetime.now(UTC)
     insert = (
-        "INSERT INTO history_sighting (gallery_id, camera_id, person_id, at, corrected) VALUES (%s, %s, %s, %s, false)"
+        "INSERT INTO history_sighting (gallery_id, camera_id, person_id, at, checked_in, corrected)"
+        " VALUES (%s, %s, %s, %s, false, false)"
     )
     stamp = connection.ops.adapt_datetimefield_value
     with connection.cursor() as cursor:

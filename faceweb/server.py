@@ -12,6 +12,7 @@ from django.conf import settings
 
 from faceweb.asgi import application
 from faceweb.background import repeating
+from recognition.images import MAX_FRAME_BYTES
 
 ANONYMOUS_BODY_BYTES = 2**20
 
@@ -52,6 +53,9 @@ def listen(endpoint: str, on_ready: Callable[[int], None]) -> bool:
         application,
         [endpoint],
         request_buffer_size=2**20,
+        # Daphne drops a larger message without a word, so leave room for the reader to explain.
+        websocket_max_message_size=4 * MAX_FRAME_BYTES,
+        websocket_max_frame_size=4 * MAX_FRAME_BYTES,
         proxy_forwarded_address_header="X-Forwarded-For" if settings.BEHIND_PROXY else None,
         ready_callable=lambda: on_ready(server.listening_addresses[0][1]),
     )

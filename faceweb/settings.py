@@ -11,6 +11,7 @@ import environ
 import platformdirs
 import tzlocal
 
+from faceweb.environment import flag, number, time_zone
 from faceweb.private_files import kept
 
 django_stubs_ext.monkeypatch()
@@ -23,24 +24,24 @@ RESOURCES = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 DATA_DIR = Path(env.str("FACEWEB_DATA_DIR", "") or platformdirs.user_data_dir("faceweb")).expanduser().resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 WEIGHTS_DIR = Path(env.str("FACEWEB_WEIGHTS_DIR", "") or DATA_DIR / "weights").expanduser().resolve()
-DOWNLOAD_WEIGHTS: bool = env.bool("FACEWEB_DOWNLOAD_WEIGHTS", True) and not env.str("FACEWEB_WEIGHTS_DIR", "")
+DOWNLOAD_WEIGHTS: bool = flag("FACEWEB_DOWNLOAD_WEIGHTS", True) and not env.str("FACEWEB_WEIGHTS_DIR", "")
 
-TRY_PAGE: bool = env.bool("FACEWEB_TRY_PAGE", True)
-MAX_GUESTS: int = env.int("FACEWEB_MAX_GUESTS", 4)
-GUEST_SECONDS: int = env.int("FACEWEB_GUEST_SECONDS", 300)
-MAX_CAMERAS: int = env.int("FACEWEB_MAX_CAMERAS", 200)
-MAX_UPLOAD_BYTES: int = env.int("FACEWEB_MAX_UPLOAD_MB", 512) * 2**20
+TRY_PAGE: bool = flag("FACEWEB_TRY_PAGE", True)
+MAX_GUESTS: int = number("FACEWEB_MAX_GUESTS", 4)
+GUEST_SECONDS: int = number("FACEWEB_GUEST_SECONDS", 300)
+MAX_CAMERAS: int = number("FACEWEB_MAX_CAMERAS", 200)
+MAX_UPLOAD_BYTES: int = number("FACEWEB_MAX_UPLOAD_MB", 512) * 2**20
 
 KEEP_UNKNOWN_FACES = timedelta(days=1)
-KEEP_THUMBNAILS = timedelta(days=env.int("FACEWEB_KEEP_THUMBNAILS_DAYS", 30))
-KEEP_SIGHTINGS = timedelta(days=env.int("FACEWEB_KEEP_SIGHTINGS_DAYS", 365))
-KEEP_UNUSED_PHOTOS = timedelta(days=env.int("FACEWEB_KEEP_UNUSED_PHOTOS_DAYS", 90))
+KEEP_THUMBNAILS = timedelta(days=number("FACEWEB_KEEP_THUMBNAILS_DAYS", 30))
+KEEP_SIGHTINGS = timedelta(days=number("FACEWEB_KEEP_SIGHTINGS_DAYS", 365))
+KEEP_UNUSED_PHOTOS = timedelta(days=number("FACEWEB_KEEP_UNUSED_PHOTOS_DAYS", 90))
 
 # Where the site is reached
 
 SITE_URL: str = env.str("FACEWEB_URL", "").rstrip("/")
 BEHIND_PROXY = SITE_URL.startswith("https://")
-LAN: bool = env.bool("FACEWEB_LAN", False)
+LAN: bool = flag("FACEWEB_LAN", False)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [urlsplit(SITE_URL).hostname])]
 if LAN:
     from faceweb import lan
@@ -191,7 +192,7 @@ globals().update(env.email_url("EMAIL_URL") if SENDS_EMAIL else {})
 DEFAULT_FROM_EMAIL = env.str("FACEWEB_FROM_EMAIL", f"faceweb@{urlsplit(SITE_URL).hostname or 'localhost'}")
 EMAIL_TIMEOUT = 10
 
-TIME_ZONE: str = env.str("FACEWEB_TIME_ZONE", "") or tzlocal.get_localzone_name() or "UTC"
+TIME_ZONE: str = time_zone("FACEWEB_TIME_ZONE", tzlocal.get_localzone_name() or "UTC")
 LANGUAGE_CODE = "en-gb"
 
 REST_FRAMEWORK = {

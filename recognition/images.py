@@ -16,6 +16,7 @@ from recognition.picture import Picture
 
 MAX_PHOTO_BYTES = 64 * 2**20
 MAX_PHOTO_PIXELS = 120_000_000
+MAX_FRAME_BYTES = 2 * 2**20
 MAX_FRAME_SIDE = 1920
 MIN_SIDE = 16
 FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "AVIF", "PPM", "BMP", "TIFF", "GIF")
@@ -75,6 +76,8 @@ class Frame(Picture):
     """
 
     def __init__(self, jpeg: bytes) -> None:
+        if len(jpeg) > MAX_FRAME_BYTES:
+            raise UnusableImageError(f"The frame is larger than {MAX_FRAME_BYTES // 2**20} MB. Lower its quality.")
         try:
             height, width, _, _ = simplejpeg.decode_jpeg_header(jpeg)
         except (ValueError, KeyError):

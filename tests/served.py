@@ -64,6 +64,7 @@ class Site:
             "FACEWEB_DOWNLOAD_WEIGHTS": "false",
             **settings,
         }
+        self.environment.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)
         self.processes: list[subprocess.Popen[bytes]] = []
         data.mkdir(parents=True, exist_ok=True)
 

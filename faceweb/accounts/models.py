@@ -9,7 +9,7 @@ from django.utils import timezone
 
 STAFF_PERMISSIONS = (
     *("view_gallery", "add_gallery", "change_gallery", "view_modelversion", "view_job"),
-    *("view_membership", "add_membership", "change_membership", "delete_membership"),
+    *("view_membership", "add_membership", "change_membership"),
     *("view_person", "change_person", "view_photo", "delete_photo", "view_consent"),
 )
 

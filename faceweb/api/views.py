@@ -40,7 +40,7 @@ class View(generics.GenericAPIView[Any]):
         return self.request.auth.gallery
 
     def person(self) -> Person:
-        return get_object_or_404(self.gallery.members.all(), code=self.kwargs["id"])
+        return get_object_or_404(self.gallery.roster(), code=self.kwargs["id"])
 
     def meeting(self) -> Meeting:
         return get_object_or_404(self.gallery.meetings.all(), pk=self.kwargs["pk"])
@@ -81,12 +81,19 @@ class PeopleView(View):
     serializer_class = serializers.PersonSerializer
 
     def get_queryset(self) -> QuerySet[Person]:
-        return self.gallery.members.all()
+        return self.gallery.roster()
 
 
-@described(get="List the members", post="Add a new person")
+@described(get="List the members", post="Add a new person, or take back one who left")
 class People(PeopleView, generics.ListCreateAPIView[Any]):
     def perform_create(self, serializer: BaseSerializer[Person]) -> None:
+        left = self.gallery.memberships.filter(
+            person__code=serializer.validated_data.get("code"), until__lt=self.gallery.today()
+        )
+        if membership := left.filter(person__name=serializer.validated_data["name"]).first():
+            membership.until, serializer.instance = None, membership.person
+            membership.save()
+            return
         try:
             serializer.instance = add_member(self.gallery, Person(**serializer.validated_data))
         except IntegrityError:
@@ -108,7 +115,7 @@ class OnePerson(PeopleView, generics.RetrieveUpdateDestroyAPIView[Any]):
             raise RefusedError(TAKEN_ID) from None
 
     def perform_destroy(self, instance: Person) -> None:
-        self.gallery.memberships.filter(person=instance).delete()
+        self.gallery.memberships.get(person=instance).end()
 
 
 class PersonConsent(View):

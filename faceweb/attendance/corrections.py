@@ -3,6 +3,7 @@
 import hashlib
 
 from django.db import transaction
+from django.db.models import Q
 
 from faceweb.accounts.models import User
 from faceweb.attendance import marking
@@ -13,6 +14,7 @@ from faceweb.people.models import Person
 from faceweb.web import RefusedError
 
 REASON = "A sighting was corrected."
+SOURCES: dict[str, Source] = {Camera.Kind.KIOSK: Source.KIOSK, Camera.Kind.REMOTE: Source.REMOTE}
 
 
 @transaction.atomic
@@ -28,29 +30,41 @@ def correct(sighting: Sighting, person: Person | None, by: User, *, add_to_photo
     if person is None and not sighting.gallery.keep_unknown_faces:
         Snapshot.objects.filter(sighting=sighting).delete()
     Snapshot.objects.filter(sighting=sighting).update(jpeg=b"", box=[])
-    marks = list(sighting.marks.all())
-    sighting.person, sighting.corrected = person, True
+    running = sighting.gallery.meetings.running_at(sighting.at, arriving=sighting.camera.kind != Camera.Kind.WATCHED)
+    marks = list(Mark.objects.filter(Q(sighting=sighting) | Q(person=sighting.person, meeting__in=running)))
+    meetings = [mark.meeting for mark in marks if mark.sighting_id == sighting.pk] or list(running[:1])
+    sighting.person, sighting.corrected, sighting.checked_in = person, True, False
     sighting.save()
     for mark in marks:
-        _unmark(mark, by)
-    meetings = [mark.meeting for mark in marks]
-    if not meetings and sighting.camera.kind != Camera.Kind.PROGRAM:
-        meetings = list(sighting.gallery.meetings.running_at(sighting.at)[:1])
-    if person:
+        _do_without(mark, sighting, by)
+    if person and sighting.camera.kind != Camera.Kind.PROGRAM:
         for meeting in meetings:
             at = max(sighting.at, meeting.opens)
             marking.check_in(meeting.pk, person.pk, at, Source.CAMERA, sighting, by=by, reason=REASON)
 
 
-def _unmark(mark: Mark, by: User) -> None:
-    """Fall back on the person's next sighting by a watched camera, if there is one."""
-    meeting = marking.locked(mark.meeting_id)
-    Mark.objects.filter(pk=mark.pk).update(sighting=None, first_seen=None, last_seen=None)
+def _do_without(mark: Mark, wrong: Sighting, by: User) -> None:
+    """Judge the mark again from the person's other check-ins."""
+    meeting, row = marking.locked(mark.meeting_id), Mark.objects.filter(pk=mark.pk)
+    others = mark.person.sightings.filter(
+        gallery=meeting.gallery_id, checked_in=True, at__range=(meeting.opens, meeting.ends)
+    )
+    earliest, latest = others.last(), others.first()
+    if mark.first_seen and not (latest and latest.at > wrong.at):
+        row.update(last_seen=latest.at if latest else mark.first_seen)
+    if mark.sighting_id != wrong.pk:
+        return
+    row.update(sighting=None, first_seen=None, last_seen=None)
     if mark.source in BY_CAMERA and not meeting.cancelled:
         status = Status.ABSENT if meeting.state == Meeting.State.CLOSED else ""
         marking.set_marks(meeting, [mark.person_id], status, by, REASON, Source.CLOSE if status else Source.HAND)
-    others = mark.person.sightings.filter(
-        gallery=meeting.gallery_id, camera__kind=Camera.Kind.WATCHED, at__gte=meeting.opens, at__lt=meeting.ends
-    )
-    for other in filter(None, [others.last(), others.first()]):
-        marking.check_in(meeting.pk, mark.person_id, other.at, Source.CAMERA, other, by=by, reason=REASON)
+    for other in filter(None, (earliest, latest)):
+        marking.check_in(
+            meeting.pk,
+            mark.person_id,
+            other.at,
+            SOURCES.get(other.camera.kind, Source.CAMERA),
+            other,
+            by=by,
+            reason=REASON,
+        )

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from datetime import datetime
 
 from django.db import transaction
+from django.utils import timezone
 
 from faceweb.accounts.models import User
 from faceweb.attendance.models import BY_CAMERA, Mark, MarkChange, Meeting, Source, Status
@@ -44,6 +45,8 @@ def check_in(
         meeting.changes.create(person_id=person, status=mark.status, source=source, by=by, reason=reason)
         Meeting.objects.filter(pk=meeting.pk, taken=False).update(taken=True)
     mark.save()
+    if sighting:
+        Sighting.objects.filter(pk=sighting.pk).update(checked_in=True)
     return mark
 
 
@@ -81,6 +84,7 @@ def set_marks(
     MarkChange.objects.bulk_create(
         MarkChange(meeting=meeting, person_id=pk, by=by, status=status, source=source, reason=reason) for pk in changed
     )
-    if changed and status not in ("", Status.EXCUSED):  # An excuse in advance does not mean that the meeting was held.
-        Meeting.objects.filter(pk=meeting.pk).update(taken=True)
+    if changed and timezone.now() >= meeting.opens:  # A mark made in advance does not mean that the meeting was held.
+        evidence = meeting.marks.exclude(status=Status.EXCUSED), meeting.coverage.filter(until__gte=meeting.starts)
+        Meeting.objects.filter(pk=meeting.pk).update(taken=any(rows.exists() for rows in evidence))
     return len(changed)

@@ -53,7 +53,9 @@ def a_kiosk_was_offline(meeting: Meeting) -> bool:
     kiosks = meeting.gallery.keys.filter(
         Q(revoked=None) | Q(revoked__gt=meeting.starts), scope=Key.Scope.KIOSK, created__lt=meeting.ends
     )
-    stretches = list(meeting.coverage.all())
+    # Where meetings overlap, a kiosk reports to only one of them.
+    overlapping = meeting.gallery.meetings.filter(opens__lt=meeting.ends, ends__gt=meeting.starts)
+    stretches = list(Coverage.objects.filter(meeting__in=overlapping, since__lt=meeting.ends))
     return any(_has_gap(meeting, [each for each in stretches if each.kiosk == kiosk.pk]) for kiosk in kiosks)
 
 

@@ -59,16 +59,13 @@ class DaysOff(models.Model):
 
 
 class MeetingQuerySet(models.QuerySet["Meeting"]):
-    def held(self) -> MeetingQuerySet:
-        """Those at which attendance was taken."""
-        return self.filter(taken=True, cancelled=False)
+    def running_at(self, moment: datetime, *, arriving: bool = False) -> MeetingQuerySet:
+        """Where two overlap, a room's audience is there for the earlier, and people `arriving` for the later."""
+        running = self.filter(cancelled=False, opens__lte=moment, ends__gt=moment)
+        return running.order_by("-opens" if arriving else "opens")
 
-    def running_at(self, moment: datetime) -> MeetingQuerySet:
-        """Where two overlap, people arriving are there for the one that opened last, so it comes first."""
-        return self.filter(cancelled=False, opens__lte=moment, ends__gt=moment).order_by("-opens")
-
-    def open_now(self) -> Meeting | None:
-        return self.running_at(timezone.now()).filter(state=Meeting.State.OPEN).first()
+    def open_now(self, *, arriving: bool = False) -> Meeting | None:
+        return self.running_at(timezone.now(), arriving=arriving).filter(state=Meeting.State.OPEN).first()
 
 
 class Meeting(models.Model):

@@ -67,9 +67,10 @@ def _timetabled(days: DaysOff) -> QuerySet[Meeting]:
 
 
 @transaction.atomic
-def add_days_off(days: DaysOff) -> None:
+def add_days_off(days: DaysOff) -> int:
+    """Returns how many meetings that cancels."""
     days.save()
-    _timetabled(days).update(cancelled=True)
+    return _timetabled(days).update(cancelled=True)
 
 
 @transaction.atomic

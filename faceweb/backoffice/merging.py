@@ -14,16 +14,23 @@ from faceweb.web import RefusedError
 def merge(kept: Person, double: Person, by: User) -> None:
     """Move the double's photos, memberships and attendance over, then erase the double.
 
-    Where both have a mark, the one that says that they attended is kept.
+    Where both have a mark, the better one is kept.
     """
     if not (kept.consents and double.consents):
         raise RefusedError("Both must have consented.")
     double.photos.exclude(source__in=kept.photos.values("source")).update(person=kept)
-    double.memberships.exclude(gallery__in=kept.galleries.all()).update(person=kept)
-    attended = [Status.PRESENT, Status.LATE]
-    kept.marks.exclude(status__in=attended).filter(
-        meeting__in=double.marks.filter(status__in=attended).values("meeting")
-    ).delete()
+    for theirs in double.memberships.all():
+        ours, _ = kept.memberships.get_or_create(
+            gallery=theirs.gallery, defaults={"since": theirs.since, "until": theirs.until}
+        )
+        ours.since, ours.until = (
+            min(ours.since, theirs.since),
+            ours.until and theirs.until and max(ours.until, theirs.until),
+        )
+        ours.save()
+    for rank, status in enumerate(Status.values):  # from present down to absent
+        better = double.marks.filter(status__in=Status.values[:rank]).values("meeting")
+        kept.marks.filter(status=status, meeting__in=better).delete()
     double.marks.exclude(meeting__in=kept.marks.values("meeting")).update(person=kept)
     double.mark_changes.update(person=kept)
     double.sightings.update(person=kept)
@@ -31,5 +38,6 @@ def merge(kept: Person, double: Person, by: User) -> None:
         kept.user, double.user = double.user, None
         double.save(update_fields=["user"])
         kept.save(update_fields=["user"])
+    Person.objects.filter(pk=kept.pk).update(merged=[*kept.merged, *double.uuids])
     erase(double, by, lasting=False)
     announce([kept.pk], Change.FACE_DATA)

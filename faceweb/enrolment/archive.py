@@ -1,6 +1,5 @@
 """A ZIP of photos: unpacked into a draft, cut into portraits by the worker, then enrolled all at once."""
 
-import contextlib
 import io
 import zipfile
 import zlib
@@ -14,6 +13,7 @@ from django.db import transaction
 
 from faceweb.accounts.models import User
 from faceweb.celery import app, send_after_commit
+from faceweb.enrolment.archive_layout import owners_of
 from faceweb.enrolment.members import Directory, import_shots
 from faceweb.enrolment.models import Draft, DraftPhoto
 from faceweb.enrolment.photos import Shot, shoot
@@ -27,7 +27,6 @@ from recognition.portraits import Portrait
 MOST_FILES = 10_000
 MOST_GROWTH = 4  # times the upload limit, when unpacked
 FILES_PER_TASK = 100  # so that trainings and the closing of meetings get their turn
-UTF8_NAMES = 0x800
 
 
 @dataclass
@@ -43,11 +42,16 @@ class Group:
 
 def unpack(gallery: Gallery, file: IO[bytes], by: User) -> Draft:
     try:
-        archive = zipfile.ZipFile(file)
+        archive = zipfile.ZipFile(file, metadata_encoding="utf-8")
+    except UnicodeDecodeError:
+        raise RefusedError(
+            "Names in the ZIP are in an old Windows encoding. Name the folders or files by id."
+        ) from None
     except (zipfile.BadZipFile, NotImplementedError, ValueError):
         raise RefusedError("The file is damaged, or it is not a ZIP.") from None
+    named = {entry.filename.replace("\\", "/").lstrip("/"): entry for entry in archive.infolist()}
     entries = {
-        _path(entry): entry for entry in archive.infolist() if not entry.is_dir() and not is_clutter(entry.filename)
+        PurePosixPath(name): each for name, each in named.items() if name[-1:] not in "/" and not is_clutter(name)
     }
     if not 0 < len(entries) <= MOST_FILES:
         raise RefusedError(f"The ZIP has {len(entries):,} files; it must have from 1 to {MOST_FILES:,}.")
@@ -55,11 +59,10 @@ def unpack(gallery: Gallery, file: IO[bytes], by: User) -> Draft:
         raise RefusedError(f"The ZIP unpacks to more than {limit // 2**20} MB. Send it in smaller parts.")
     if any(entry.flag_bits & 1 for entry in entries.values()):
         raise RefusedError("The ZIP has a password. Save it without one.")
-    depth = _wrapping_depth(list(entries), Directory(gallery))
+    owners = owners_of(list(entries), Directory(gallery))
     draft = gallery.drafts.create(by=by, is_roster=False)
     for path, entry in entries.items():
-        in_folder = len(path.parts) > depth + 1
-        photo = DraftPhoto(draft=draft, path=str(path), owner=path.parts[depth] if in_folder else path.stem)
+        photo = DraftPhoto(draft=draft, path=str(path), owner=owners[path].label, may_be_new=owners[path].may_be_new)
         try:
             check_size(entry.file_size)
             with archive.open(entry) as content:
@@ -68,28 +71,9 @@ def unpack(gallery: Gallery, file: IO[bytes], by: User) -> Draft:
             photo.ready, photo.problem = True, str(error)
         except (zipfile.BadZipFile, zlib.error, NotImplementedError, EOFError, OSError):
             photo.ready, photo.problem = True, "It is damaged, or packed in a way that cannot be read."
-        photo.in_own_folder = in_folder
         photo.save()
     send_after_commit(cut_portraits, draft.pk)
     return draft
-
-
-def _path(entry: zipfile.ZipInfo) -> PurePosixPath:
-    name = entry.filename
-    if not entry.flag_bits & UTF8_NAMES:  # macOS writes UTF-8 names without saying so.
-        with contextlib.suppress(UnicodeError):
-            name = name.encode("cp437").decode()
-    return PurePosixPath(name.replace("\\", "/").lstrip("/"))
-
-
-def _wrapping_depth(paths: list[PurePosixPath], directory: Directory) -> int:
-    """How many folders, such as “Photos/2027”, hold everything and are not a member's own."""
-    depth = 0
-    while len({path.parts[depth] for path in paths}) == 1 and all(len(path.parts) > depth + 1 for path in paths):
-        if directory.find(paths[0].parts[depth]):
-            break
-        depth += 1
-    return depth
 
 
 @app.task
@@ -121,7 +105,7 @@ def groups(draft: Draft, directory: Directory) -> list[Group]:
         except RefusedError as refusal:
             group.problem = str(refusal)
         else:
-            if not group.person and not all(photo.in_own_folder for photo in group.usable):
+            if not group.person and not all(photo.may_be_new for photo in group.usable):
                 group.problem = "No member has this id or name. Import the roster first."
     return list(by_owner.values())
 

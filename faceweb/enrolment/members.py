@@ -29,6 +29,9 @@ class Directory:
                 self._exactly[label].add(person)
                 self._loosely[loosely(label)].add(person)
 
+    def __contains__(self, label: str) -> bool:
+        return loosely(label) in self._loosely
+
     def find(self, label: str) -> Person | None:
         people = self._exactly.get(label) or self._loosely.get(loosely(label)) or set()
         if len(people) > 1:

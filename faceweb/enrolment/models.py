@@ -66,7 +66,7 @@ class DraftPhoto(models.Model):
     draft = models.ForeignKey(Draft, models.CASCADE, related_name="photos")
     path = models.TextField()
     owner = models.TextField()  # an id or a name
-    in_own_folder = models.BooleanField()
+    may_be_new = models.BooleanField()
     ready = models.BooleanField(default=False, db_index=True)
     problem = models.TextField(blank=True)
     source = models.CharField(max_length=64, blank=True)

@@ -54,6 +54,8 @@ def plan(gallery: Gallery, rows: list[Row], by: User | None) -> list[Step]:
             problem = "Several members have this name. Give the id."
         elif person and person.pk not in theirs:
             person, problem = None, "This id belongs to someone in another gallery. An administrator can add them."
+        elif person and person.pk not in members and loosely(person.name) != loosely(row.name):
+            problem = f"Ids are site-wide, and this one is that of {person.name}, in another gallery. Use another."
         elif not person and (twin := by_digits.get(row.code.lstrip("0"))) and loosely(twin.name) == loosely(row.name):
             problem = f"A member of this name has the id {twin.code}. Did a spreadsheet drop the leading zeros?"
         steps.append(Step(row, person, "repeated" if first is not row else _action(row, person, current), problem))

@@ -41,7 +41,7 @@ def describe_new(gallery: Gallery, method: Method, on_progress: Callable[[int, i
         portraits = {photo.pk: photo.portrait for photo in Photo.objects.filter(pk__in=new[start : start + BATCH])}
         vectors = {pk: pipeline.describe_known(portrait.picture, portrait.box) for pk, portrait in portraits.items()}
         with transaction.atomic():
-            remaining = Photo.objects.select_for_update().filter(pk__in=vectors).values_list("pk", flat=True)
+            remaining = Photo.objects.filter(pk__in=vectors).locked_ids()
             rows = [
                 Description(photo_id=pk, method_version=method.version, vector=_bytes(vectors[pk])) for pk in remaining
             ]

@@ -27,7 +27,7 @@ class SightingFilter(django_filters.FilterSet):  # type: ignore[misc]
     result = django_filters.ChoiceFilter(
         method="by_result", label="Result", empty_label="All", choices=[(name, name.title()) for name in RESULTS]
     )
-    before = django_filters.IsoDateTimeFilter("at", "lt")
+    before = django_filters.ModelChoiceFilter(method="older_than", queryset=Sighting.objects.none())
 
     def __init__(self, data: Any, galleries: QuerySet[Gallery]) -> None:
         ids = list(galleries.values_list("pk", flat=True))
@@ -35,6 +35,7 @@ class SightingFilter(django_filters.FilterSet):  # type: ignore[misc]
         allowed = Q() if len(ids) == Gallery.objects.count() else Q(gallery__in=ids)
         super().__init__(data, Sighting.objects.filter(allowed))
         self.filters["gallery"].queryset = galleries
+        self.filters["before"].queryset = self.queryset
         self.filters["camera"].queryset = Camera.objects.filter(gallery__in=ids)
 
     def by_person(self, sightings: QuerySet[Sighting], name: str, value: str) -> QuerySet[Sighting]:
@@ -46,6 +47,9 @@ class SightingFilter(django_filters.FilterSet):  # type: ignore[misc]
 
     def to_day(self, sightings: QuerySet[Sighting], name: str, value: date) -> QuerySet[Sighting]:
         return sightings.filter(at__lt=_midnight(value, later=1))
+
+    def older_than(self, sightings: QuerySet[Sighting], name: str, value: Sighting) -> QuerySet[Sighting]:
+        return sightings.filter(at__lte=value.at).exclude(at=value.at, pk__gte=value.pk)
 
     def by_result(self, sightings: QuerySet[Sighting], name: str, value: str) -> QuerySet[Sighting]:
         return sightings.filter(RESULTS[value])

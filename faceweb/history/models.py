@@ -33,10 +33,11 @@ class Sighting(models.Model):
     person = models.ForeignKey(Person, models.CASCADE, null=True, related_name="sightings", db_index=False)
     at = models.DateTimeField()
     score = models.FloatField(null=True)
+    checked_in = models.BooleanField(default=False)  # it counted toward a mark
     corrected = models.BooleanField(default=False)
 
     class Meta:
-        ordering = ["-at"]
+        ordering = ["-at", "-pk"]
         indexes = [
             models.Index(name="sighting_by_time", fields=["at"]),
             models.Index(name="sighting_by_gallery", fields=["gallery", "at"]),

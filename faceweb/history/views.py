@@ -24,7 +24,7 @@ def history(request: HttpRequest) -> HttpResponse:
         .select_related("gallery", "camera", "person")
         .annotate(has_snapshot=Exists(Snapshot.objects.filter(pk=OuterRef("pk"))))
     )
-    older = sightings[-1].at.isoformat() if len(latest) > PAGE else None
+    older = sightings[-1].pk if len(latest) > PAGE else None
     context = {"gallery": gallery, "form": filters.form, "sightings": sightings, "older": older}
     return render(request, "history/history.html", context)
 

@@ -27,8 +27,8 @@ def _gallery(slug: str) -> Gallery | None:
     return Gallery.objects.filter(slug=slug).first()
 
 
-def _situation(gallery: Gallery) -> Situation:
-    return Situation(gallery, recogniser_for(gallery), gallery.meetings.open_now())
+def _situation(gallery: Gallery, arriving: bool) -> Situation:
+    return Situation(gallery, recogniser_for(gallery), gallery.meetings.open_now(arriving=arriving))
 
 
 class GalleryStation(Station):
@@ -46,7 +46,7 @@ class GalleryStation(Station):
             return False
         if self._credential is None:
             self._credential, self._recorder = credential, Recorder(credential)
-        self._situation = this_round.once(_situation, gallery)
+        self._situation = this_round.once(_situation, gallery, credential.is_challenged)
         self.label = f"{gallery.name}: {credential.name}"
         return True
 

@@ -31,6 +31,7 @@ REFUSALS = (ConsentState.DECLINED, ConsentState.WITHDRAWN)
 class Person(models.Model):
     # Unlike the row number, this is never used again, even across backups.
     uuid = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
+    merged = models.JSONField(default=list, editable=False)  # the uuids of doubles that were merged into this person
     code = models.CharField("id", max_length=64, unique=True, blank=True, help_text="Leave it empty to have one made.")
     name = models.CharField(max_length=200, db_index=True)
     email = models.EmailField(blank=True)
@@ -64,6 +65,10 @@ class Person(models.Model):
         self.code = self.code or generated_code()
 
     @property
+    def uuids(self) -> list[str]:
+        return [str(self.uuid), *self.merged]
+
+    @property
     def consents(self) -> bool:
         return self.consent == ConsentState.GIVEN
 
@@ -81,7 +86,7 @@ class Person(models.Model):
 
 def forget_faces(people: list[int]) -> None:
     """Delete photos, and with them vectors, thumbnails and models. Call it within a transaction."""
-    Photo.objects.filter(person__in=people).light().delete()
+    Photo.objects.filter(person__in=people).delete_locked()
     announce(people, Change.FORGOTTEN)
 
 
@@ -113,10 +118,18 @@ class PhotoQuerySet(models.QuerySet["Photo"]):
     def light(self) -> PhotoQuerySet:
         return self.defer("jpeg")
 
+    def locked_ids(self) -> list[int]:
+        return list(self.select_for_update(of=["self"]).order_by("pk").values_list("pk", flat=True))
+
+    def delete_locked(self) -> None:
+        """The lock keeps a training from adding a vector between the deletion of vectors and that of photos."""
+        self.locked_ids()
+        self.light().delete()
+
     @transaction.atomic
     def discard(self) -> None:
         people = set(self.values_list("person", flat=True))
-        self.light().delete()
+        self.delete_locked()
         announce(people, Change.FACE_DATA)
 
     @transaction.atomic

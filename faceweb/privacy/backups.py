@@ -21,14 +21,12 @@ from django.db import DEFAULT_DB_ALIAS, DatabaseError, connection, connections, 
 from django.db.backends.sqlite3.base import DatabaseWrapper
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
-from django.utils import timezone
 
 from faceweb import database
 from faceweb.accounts.models import AuditEntry, User, audit
-from faceweb.galleries.models import Gallery, Key
-from faceweb.people.models import REFUSALS, Consent, ConsentState, Person
-from faceweb.privacy.erasure import erase
-from faceweb.privacy.models import Erasure
+from faceweb.galleries.models import Gallery
+from faceweb.people.models import Person
+from faceweb.privacy.decisions import decisions_kept
 from faceweb.web import RefusedError
 
 ENTRY = "faceweb.sqlite3"
@@ -69,21 +67,10 @@ def restore(source: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch, _opened(_unpacked(source, Path(scratch))):
         _check(source)
         _migrate()
-        with transaction.atomic():
-            erased = list(Erasure.objects.all())
-            refused = dict(Person.objects.filter(consent__in=REFUSALS).values_list("uuid", "consent"))
-            revoked = list(Key.objects.exclude(revoked=None).values_list("digest", flat=True))
+        with transaction.atomic(), decisions_kept():
             _copy_tables(ALIAS, DEFAULT_DB_ALIAS)
             ContentType.objects.clear_cache()
-            Erasure.objects.bulk_create(erased, ignore_conflicts=True)
-            for person in Person.objects.filter(uuid__in=Erasure.objects.values("person")):
-                erase(person, by=None)
-            for person in Person.objects.filter(uuid__in=refused).exclude(consent__in=REFUSALS):
-                person.record_consent(
-                    ConsentState(refused[person.uuid]), "Decided after the backup.", None, Consent.How.RESTORE
-                )
-            Key.objects.filter(digest__in=revoked, revoked=None).update(revoked=timezone.now())
-            audit(None, AuditEntry.Action.RESTORE, "A backup was restored.")
+        audit(None, AuditEntry.Action.RESTORE, "A backup was restored.")
     database.scrub()
 
 

@@ -17,12 +17,12 @@ def erase(person: Person, by: User | None, *, lasting: bool = True) -> None:
 
     A lasting erasure is repeated if a backup brings the person back.
     """
-    Person.objects.select_for_update().filter(pk=person.pk).exists()
+    person = Person.objects.select_for_update().filter(pk=person.pk).first() or person
     forget_faces([person.pk])
     _forget_drafts(person)
     audit(by, AuditEntry.Action.ERASURE, f"Person {person.pk} was erased.")
     if lasting:
-        Erasure.objects.get_or_create(person=person.uuid)
+        Erasure.objects.bulk_create((Erasure(person=each) for each in person.uuids), ignore_conflicts=True)
     account = person.user
     Person.objects.filter(pk=person.pk).delete()
     names = Q(username__iexact=person.name) | Q(username__iexact=person.email or person.code)

@@ -27,7 +27,7 @@ def my_record(request: HttpRequest) -> HttpResponse:
     context = {
         "person": person,
         "memberships": memberships,
-        "open_meetings": list(filter(None, (gallery.meetings.open_now() for gallery in remote))),
+        "open_meetings": list(filter(None, (gallery.meetings.open_now(arriving=True) for gallery in remote))),
         "photos": person.photos.light(),
         "page": page_of(request, marks, 20),
         "sightings": person.sightings.select_related("gallery", "camera")[:10],

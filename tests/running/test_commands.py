@@ -5,6 +5,7 @@ from contextlib import closing
 import cv2
 
 from tests import faces
+from tests.served import Site
 
 
 def identified(site, *paths):
@@ -20,9 +21,9 @@ def test_import_and_identify_on_an_empty_data_folder(site, tmp_path):
     assert (first.returncode, first.stdout[:15], first.stderr.count("Skipped")) == (0, "16 photos added", 1)
     assert site.run(*importing) == "0 photos added to Physics; 16 were there already."
 
-    visitors = faces.folder_of(tmp_path / "visitors", {"a": 1, "b": 7}, [10])
+    visitors = faces.folder_of(tmp_path / "visitors", {"a": 1, "b": 7}, [8])
     member, stranger, missing = identified(site, visitors, "gone.jpg")
-    assert (member["file"], member["faces"][0]["person"]) == (str(visitors / "a" / "10.jpg"), "Zoë 张")
+    assert (member["file"], member["faces"][0]["person"]) == (str(visitors / "a" / "8.jpg"), "Zoë 张")
     assert stranger["faces"][0]["person"] is None
     assert stranger["faces"][0]["nearest"] in ("Zoë 张", "Alan")
     assert (missing["faces"], missing["error"]) == ([], "The file cannot be opened: No such file or directory.")
@@ -68,6 +69,8 @@ def test_evaluate_prints_rates_and_writes_a_report(site, tmp_path):
 
 
 def test_wrong_settings_are_explained_and_the_production_ones_are_clean(site):
+    for name, value in (("FACEWEB_MAX_GUESTS", "four"), ("FACEWEB_TIME_ZONE", "Paris"), ("FACEWEB_TRY_PAGE", "ture")):
+        assert Site(site.data, **{name: value}).attempt("check").stderr.startswith(f"{name} must be")
     site.environment |= {"FACEWEB_URL": "faces.example.org"}
     assert "FACEWEB_URL must be" in site.attempt("serve", "--port", "0").stderr
     site.environment |= {"FACEWEB_URL": "https://faces.example.org"}

@@ -44,7 +44,8 @@ def test_the_examples_run(site, tmp_path):
 
 
 def test_every_setting_is_documented():
-    names = set(re.findall(r'env\.\w+\("(\w+)"', (PROJECT / "faceweb/settings.py").read_text()))
+    names = set(re.findall(r'"(FACEWEB_\w+|\w+_URL)"', (PROJECT / "faceweb/settings.py").read_text()))
+    assert len(names) > 15
     assert names - set(re.findall(r"`(\w+)`", (PROJECT / "docs/settings.md").read_text())) == set()
 
 

@@ -49,7 +49,7 @@ def addresses(gallery, alan, owner):
         "devices": Key.objects.get(),
         "import": draft,
     }
-    in_zip = DraftPhoto.objects.create(draft=draft, in_own_folder=True, ready=True, data=photo.jpeg, box=photo.box)
+    in_zip = DraftPhoto.objects.create(draft=draft, may_be_new=True, ready=True, data=photo.jpeg, box=photo.box)
 
     def filled(route):
         route = (
@@ -77,7 +77,7 @@ def test_every_url_and_socket_keeps_out_guests_members_and_other_staff(addresses
                 assert b"Alan" not in response.content, address
                 if response.status_code < 300 and address not in PUBLIC and not address.startswith("/password/"):
                     assert client is not guest, address
-                    assert not re.search(r"physics|\d", address), address
+                    assert not re.search(r"physics|/\d", address), address
         for socket in sockets:
             path = str(socket.pattern).replace("<slug:slug>", "physics").replace("<int:pk>", str(alan.pk))
             if path != "ws/v1/try/":

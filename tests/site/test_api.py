@@ -104,3 +104,11 @@ def test_the_api_keeps_to_its_openapi_document(server, gallery, ada, tmp_path):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout[-6000:] + done.stderr
     assert "Tested: 20" in done.stdout
+
+
+def test_a_member_who_was_taken_out_can_be_taken_back(gallery, ada):
+    client = program(gallery, "write")
+    client.delete(ROOT + "people/1815/")
+    assert client.get(ROOT + "people/").json()["results"] == []
+    assert post(client, "people/", id="1815", name="Someone else").status_code == 409
+    assert post(client, "people/", id="1815", name="Ada Lovelace").json()["consent"] == "given"

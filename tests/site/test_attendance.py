@@ -12,7 +12,7 @@ from faceweb.attendance import corrections, marking, meetings, timetable
 from faceweb.attendance.models import DaysOff, Mark, Source, Status
 from faceweb.galleries.models import Key
 from faceweb.history import recording
-from faceweb.history.models import Camera, Snapshot
+from faceweb.history.models import Camera, Sighting, Snapshot
 from recognition import methods
 from recognition.images import to_jpeg
 from recognition.picture import Picture
@@ -134,6 +134,54 @@ def test_staff_must_confirm_if_the_kiosk_was_offline(gallery, meeting, ada, owne
     assert (meeting.state, bool(register(meeting))) == (state, state == "closed")
     owner.post(f"/meetings/{meeting.pk}/state/", {"close": ""})
     assert register(meeting) == {"Ada": "absent"}
+
+
+def test_back_to_back_meetings_share_a_kiosk_and_the_next_cannot_be_closed_early(gallery, meeting, ada, owner):
+    following = slot(gallery, starts=time(10), ends=time(11)).meetings.get()
+    overlap = following.opens + MINUTE
+    assert [gallery.meetings.running_at(overlap, arriving=each)[0] for each in (False, True)] == [meeting, following]
+    Key.issue(gallery, "Door", "kiosk", None)
+    Key.objects.update(created=meeting.opens)
+    meetings.cover(meeting.pk, Key.objects.get().pk, meeting.opens, following.opens)
+    meetings.cover(following.pk, Key.objects.get().pk, following.opens, following.ends)
+    meetings.close_overdue()
+    assert [each.state for each in gallery.meetings.all()] == ["closed", "closed"]
+    future = slot(gallery, date(2099, 1, 1)).meetings.get()
+    gallery.meetings.filter(pk=future.pk).update(opens=timezone.now())
+    owner.post(f"/meetings/{future.pk}/state/", {"close": ""})
+    assert register(future) == {}
+
+
+def test_a_mark_that_is_cleared_again_makes_nobody_absent(meeting, ada, alan, owner):
+    for status in ("present", ""):
+        marking.set_marks(meeting, [ada.pk], status, owner.user)
+    meetings.close_overdue()
+    assert register(meeting) == {}
+
+
+def test_an_earlier_last_day_takes_away_the_absences_after_it(meeting, ada, alan):
+    see(meeting, ada, 0)
+    meetings.close_overdue()
+    membership = alan.memberships.get()
+    membership.until = date(2025, 3, 1)
+    membership.save()
+    assert register(meeting) == {"Ada": "present"}
+
+
+def test_a_correction_falls_back_on_a_kiosk_check_in_and_mends_last_seen(meeting, ada, owner):
+    first, real, last = (see(meeting, ada, minutes) for minutes in (0, 3, 50))
+    Camera.objects.update(kind=Camera.Kind.KIOSK)
+    for wrong in (last, first):
+        corrections.correct(Sighting.objects.get(pk=wrong.pk), None, owner.user)
+    mark = meeting.marks.get()
+    assert (mark.status, mark.source, mark.first_seen, mark.last_seen) == ("present", "kiosk", real.at, real.at)
+
+
+def test_history_pages_skip_no_face_of_a_crowded_frame(meeting, owner):
+    camera = see(meeting, None, 0).camera
+    Sighting.objects.bulk_create(Sighting(gallery=camera.gallery, camera=camera, at=meeting.starts) for _ in range(55))
+    first = owner.get("/history/").context
+    assert len({*first["sightings"], *owner.get(f"/history/?before={first['older']}").context["sightings"]}) == 56
 
 
 def test_wrong_person_moves_the_mark_and_falls_back_on_a_later_sighting(meeting, ada, alan, owner):

@@ -52,7 +52,7 @@ def test_only_the_face_is_kept_and_no_metadata(owner, ada):
 
 def test_it_asks_before_enrolling_someone_elses_face(owner, gallery, ada, alan):
     trained(gallery)
-    assert "Ada Lovelace" in owner.post(f"/people/{alan.pk}/enrol/", {"photos": faces.photo(1, 7)}).text
+    assert "Ada Lovelace" in owner.post(f"/people/{alan.pk}/enrol/", {"photos": faces.photo(1, 8)}).text
     assert alan.photos.count() == 5
     owner.post(f"/people/{alan.pk}/enrol/", {"photos": faces.photo(1, 7), "confirmed": ""})
     assert alan.photos.count() == 6
@@ -88,7 +88,8 @@ def upload_zip(client, files):
         ["007/a.jpg", "Zoë/a.JPG"],
         ["Class/007/a.jpg", "Class/zoe\u0308/a.png", "__MACOSX/Class/007/._a.jpg", "Class/.DS_Store"],
         ["007.jpg", "8.jpeg", "Thumbs.db"],
-        ["Photos\\007.jpg", "Photos\\8.jpg"],
+        ["Photos\\007.jpg", "Photos\\8.jpg", "Photos\\"],
+        ["Year 1/007/a.jpg", "Year 2/Zoë.jpg"],
     ],
 )
 def test_a_zip_in_any_usual_layout_enrols_the_same_people(owner, gallery, paths):
@@ -112,6 +113,13 @@ def test_a_zip_overrides_no_refusal_and_guesses_no_namesake(owner, gallery, ada)
     owner.post(preview, {"wording": "Signed forms"})
     assert [person.name for person in Person.objects.filter(photos__isnull=False)] == ["New"]
     assert Person.objects.get(code="1815").consent == "withdrawn"
+
+
+def test_a_zips_layout_is_never_guessed(owner, gallery):
+    add_person(gallery, "One", code="1")
+    assert "It is unclear whether" in upload_zip(owner, {"Grace/1.jpg": (3, 1), "Grace/2.jpg": (3, 2)}).text
+    upload_zip(owner, {"list.csv": b"id", "Photos/Ann/1.jpg": (3, 1), "Photos/Bob/1.jpg": (4, 1)})
+    assert set(Draft.objects.get().photos.filter(may_be_new=True).values_list("owner", flat=True)) == {"Ann", "Bob"}
 
 
 def test_a_zip_past_its_limits_is_refused_unopened(owner, settings):

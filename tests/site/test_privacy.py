@@ -10,6 +10,7 @@ from django.db import connection
 from django.utils import timezone
 
 from faceweb.accounts.models import AuditEntry, User
+from faceweb.backoffice.merging import merge
 from faceweb.galleries.models import Description, Key
 from faceweb.history.models import Sighting, Snapshot
 from faceweb.people.models import Consent, ConsentState, Person, Photo
@@ -129,6 +130,7 @@ def test_a_restore_brings_all_back_but_what_was_erased_withdrawn_or_revoked_sinc
     assert [who(gallery, face) for face in (1, 2, 3)] == [None, None, "Grace"]
     assert (meeting.marks.count(), User.objects.get().galleries.get()) == (1, gallery)
     assert Key.objects.get().revoked
+    assert AuditEntry.objects.filter(detail__endswith="was revoked.").count() == 1
     assert b"Lovelace" not in stored_bytes()
     assert add_person(gallery, "Newer").pk > grace.pk
 
@@ -144,3 +146,18 @@ def test_a_damaged_backup_is_rejected_before_anything_is_touched(gallery, tmp_pa
     with pytest.raises(CommandError, match="damaged"):
         call_command("restore", path, "--overwrite")
     assert Person.objects.get().name == "Later"
+
+
+def test_a_merge_keeps_the_better_mark_and_an_erasure_then_covers_the_double(
+    gallery, meeting, ada, administrator, tmp_path
+):
+    double = add_person(gallery, "A. Lovelace", 1, shots=[8])
+    meeting.marks.filter(person=ada).update(status="absent")
+    meeting.marks.create(person=double, status="excused", source="hand")
+    ada.memberships.update(until="2026-01-01")
+    call_command("backup", tmp_path / "site.backup")
+    merge(ada, double, administrator.user)
+    assert (ada.marks.get().status, ada.memberships.get().until) == ("excused", None)
+    erase(ada, None)
+    call_command("restore", tmp_path / "site.backup", "--overwrite")
+    assert Person.objects.get().name == "Alan Turing"

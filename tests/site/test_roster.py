@@ -93,6 +93,13 @@ def test_a_second_import_updates_by_id_and_namesakes_stay_apart(gallery):
         roster.import_rows(gallery, read("id,name\n1,Sam\n"), None)
 
 
+def test_an_id_that_another_gallery_uses_for_someone_else_renames_nobody(gallery):
+    add_person(Gallery.objects.create(name="Chemistry"), "Ada", code="1")
+    with pytest.raises(RefusedError, match="Ids are site-wide"):
+        roster.import_rows(gallery, read("id,name\n1,Bob\n"), None)
+    assert roster.summary(roster.import_rows(gallery, read("id,name\n1,ADA\n"), None)).startswith("1 added")
+
+
 def test_staff_cannot_adopt_another_gallerys_person(outsider, gallery):
     add_person(gallery, "Ada", code="1815")
     with pytest.raises(RefusedError, match="another gallery") as refusal:

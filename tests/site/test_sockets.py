@@ -166,6 +166,7 @@ def test_any_message_gets_one_reply_and_the_stream_goes_on(server, meeting, owne
             assert "error" not in camera.show(jpeg)
 
         answered()
+        assert "larger than 2 MB" in camera.show(jpeg + bytes(3 * 2**20))["error"]
         assert "each side must be" in camera.show(np.zeros((100, 4000, 3), np.uint8))["error"]
         assert camera.wait_for(ADA, "person") == "Ada Lovelace"
 

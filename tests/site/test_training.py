@@ -103,7 +103,7 @@ def test_a_job_whose_worker_died_runs_again_but_not_for_ever(gallery, ada):
 
 
 def test_health_names_problems_and_its_remedies_work(gallery, ada, alan, administrator):
-    double = add_person(gallery, "A. Lovelace", 1, shots=[7, 8])
+    double = add_person(gallery, "A. Lovelace", 1, shots=[6, 8])
     grace = add_person(gallery, "Grace", 3)
     [misfiled] = photos.enrol(grace, [faces.photo(2, 6)]).added
     trained(gallery)

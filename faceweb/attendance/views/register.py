@@ -112,8 +112,8 @@ def change_state(request: HttpRequest, pk: int) -> HttpResponse:
     meeting = meeting_for(request, pk)
     if "close" not in request.POST:
         Meeting.objects.filter(pk=pk).update(cancelled="cancel" in request.POST)
-    elif meeting.phase in ("upcoming", "cancelled"):
-        messages.error(request, f"The meeting is {meeting.phase}, so nobody can be absent from it.")
+    elif meeting.cancelled or timezone.now() < meeting.starts:
+        messages.error(request, "The meeting is cancelled or has not started, so nobody can be absent from it.")
     else:
         meetings.close(pk, signed_in(request))
         messages.success(request, "The meeting is closed, and the rest are marked absent.")

@@ -44,8 +44,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
     gallery = gallery_for(request, slug)
     form = DaysOffForm(posted(request), instance=DaysOff(gallery=gallery))
     if form.is_valid():
-        timetable.add_days_off(form.instance)
-        messages.success(request, "The meetings on those days are cancelled.")
+        messages.success(request, f"Days off added. Meetings cancelled: {timetable.add_days_off(form.instance)}.")
         return redirect("timetable", slug)
     return render(request, "attendance/timetable.html", {"gallery": gallery, "form": form})
 

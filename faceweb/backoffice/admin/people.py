@@ -1,7 +1,9 @@
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
+from django.db import transaction
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
 from django.template.loader import render_to_string
@@ -105,13 +107,16 @@ class PersonAdmin(Admin):
             person.record_consent(ConsentState.GIVEN, given["wording"], user, Consent.How.STAFF)
         if given["upload"]:
             galleries = [] if given["confirmed"] else Gallery.objects.run_by(user).filter(members=person)
-            try:
-                self._report(request, photos.enrol(person, given["upload"], unless_like=galleries))
-            except RefusedError as refusal:
-                messages.error(request, str(refusal))
+            # Finding faces takes a while, and the admin's transaction would keep every camera waiting.
+            transaction.on_commit(lambda: self._enrol(request, person, given["upload"], galleries))
 
     @staticmethod
-    def _report(request: HttpRequest, outcome: photos.Outcome) -> None:
+    def _enrol(request: HttpRequest, person: Person, files: list[Any], unless_like: Iterable[Gallery]) -> None:
+        try:
+            outcome = photos.enrol(person, files, unless_like=unless_like)
+        except RefusedError as refusal:
+            messages.error(request, str(refusal))
+            return
         for name, problem in outcome.problems:
             messages.warning(request, f"{name} was skipped. {problem}")
         if outcome.lookalikes:

@@ -1,5 +1,6 @@
 """Upload, preview, confirm."""
 
+import contextlib
 from dataclasses import astuple
 
 from django.contrib import messages
@@ -35,15 +36,20 @@ def upload(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def draft(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
-    found = get_object_or_404(gallery_for(request, slug).drafts, pk=pk)
-    if "cancel" in request.POST:
-        _discard(found)
-        return redirect("import", slug)
+    drafts = gallery_for(request, slug).drafts
     try:
-        return _roster(request, found) if found.is_roster else _photos(request, found)
+        # Confirming locks the draft, so that a double click imports it once.
+        with transaction.atomic() if request.method == "POST" else contextlib.nullcontext():
+            found = (drafts.select_for_update() if request.method == "POST" else drafts).filter(pk=pk).first()
+            if found is None:
+                return redirect("members", slug)
+            if "cancel" in request.POST:
+                found.delete()
+                return redirect("import", slug)
+            return _roster(request, found) if found.is_roster else _photos(request, found)
     except RefusedError as refusal:
         messages.error(request, str(refusal))
-        return redirect(found)
+        return redirect("draft", slug, pk)
 
 
 def draft_photo(request: HttpRequest, slug: str, pk: int, photo: int) -> HttpResponse:
@@ -52,15 +58,11 @@ def draft_photo(request: HttpRequest, slug: str, pk: int, photo: int) -> HttpRes
     return HttpResponse(thumbnail(Portrait(bytes(found.data), Box(*found.box)).picture, Box(*found.box)), "image/jpeg")
 
 
-def _discard(draft: Draft) -> None:
-    Draft.objects.filter(pk=draft.pk).delete()
-
-
 def _roster(request: HttpRequest, draft: Draft) -> HttpResponse:
     gallery, rows = draft.gallery, [Row(*row) for row in draft.rows]
     if request.method == "POST":
         messages.success(request, roster.summary(roster.import_rows(gallery, rows, signed_in(request))))
-        _discard(draft)
+        draft.delete()
         return redirect("members", gallery.slug)
     steps = roster.plan(gallery, rows, signed_in(request))
     problems = [step for step in steps if step.problem]
@@ -76,9 +78,8 @@ def _photos(request: HttpRequest, draft: Draft) -> HttpResponse:
     if done < total:
         return render(request, "enrolment/zip_preview.html", {"gallery": gallery, "done": done, "total": total})
     if form.is_valid():
-        with transaction.atomic():
-            added = archive.import_draft(draft, form.cleaned_data["wording"], signed_in(request))
-            _discard(draft)
+        added = archive.import_draft(draft, form.cleaned_data["wording"], signed_in(request))
+        draft.delete()
         messages.success(request, f"{added} photo{pluralize(added)} added.")
         return redirect(gallery)
     groups = sorted(archive.groups(draft, Directory(gallery)), key=lambda group: not (group.problem or group.skipped))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from datetime import date
+from datetime import date, timedelta
 from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -158,6 +158,12 @@ class Membership(models.Model):
     def clean(self) -> None:
         if self.until and not self.since:
             raise ValidationError("Give the first day too.")
+
+    def end(self) -> None:
+        """The row stays, so that the gallery's staff keep the person's record and can take them back."""
+        self.until = self.gallery.today() - timedelta(days=1)
+        self.since = min(self.since, self.until)
+        self.save()
 
     def covers(self, day: date) -> bool:
         return self.since <= day <= (self.until or day)
