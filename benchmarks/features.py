@@ -29,6 +29,8 @@ class Client(requests.Session):
         self.site = site
         self.cookies.set("sessionid", site.run("shell", "-v0", "-c", common.STAFF_COOKIE).partition("=")[2])
         self.headers["Authorization"] = "Bearer " + site.run("create_key", "--gallery", "bench", "--scope", "write")
+        self.program = requests.Session()  # It sends the key and no cookie.
+        self.program.headers = self.headers
         self.hooks["response"].append(lambda response, **_: response.raise_for_status())
 
     def open(self, path: str) -> str:
@@ -43,7 +45,7 @@ class Client(requests.Session):
 
     def api(self, path: str, photo: bytes | None = None, **body: str) -> None:
         address = f"{self.site.url}/api/v1/galleries/bench/{path}/"
-        self.post(address, files={"photo": photo}) if photo else self.post(address, json=body)
+        self.program.post(address, json=body, files={"photo": photo} if photo else None).raise_for_status()
 
 
 def import_zip(client: Client, people: dict[str, list[bytes]]) -> None:

@@ -58,7 +58,7 @@ class Stage:
         placing = cv2.getRotationMatrix2D(
             (box.centre.real, box.centre.imag), degrees, (area * 640 * 480 / box.area) ** 0.5
         )
-        placing[:, 2] += 360 - box.centre.real, 250 - box.centre.imag
+        placing = placing + np.array([[0, 0, 360 - box.centre.real], [0, 0, 250 - box.centre.imag]])
         mask = cv2.warpAffine(cv2.medianBlur(is_sitter, 9), placing, (640, 480))[..., None]
         return Picture.of(
             np.where(mask, cv2.warpAffine(sitter, placing, (640, 480)), self.room if room is None else room)

@@ -1,5 +1,6 @@
 """The `faceweb` command."""
 
+import io
 import os
 import sys
 
@@ -27,6 +28,8 @@ def main() -> None:
     if sys.argv[1:] in ([], ["--help"], ["-h"]):
         print(USAGE)
         return
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Names in any script must survive a redirection, in any locale.
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     os.environ["DJANGO_SETTINGS_MODULE"] = "faceweb.settings"
     if "--lan" in sys.argv:  # It changes settings, which are read before any command's options are.
         os.environ["FACEWEB_LAN"] = "true"

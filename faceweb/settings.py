@@ -145,8 +145,8 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "faceweb.web.PrivatePagesMiddleware",
     "axes.middleware.AxesMiddleware",
+    "faceweb.web.private_pages",
 ]
 ROOT_URLCONF = "faceweb.urls"
 TEMPLATES = [

@@ -1,6 +1,6 @@
 """Small things that every app's pages share."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from django import forms
@@ -8,10 +8,9 @@ from django.conf import settings
 from django.core.paginator import Page, Paginator
 from django.db.models import Q, QuerySet
 from django.forms.renderers import TemplatesSetting
-from django.http import HttpRequest, HttpResponseBase, QueryDict
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
-from django.utils.deprecation import MiddlewareMixin
 
 
 class RefusedError(Exception):
@@ -37,13 +36,19 @@ class TimeInput(forms.TimeInput):
         super().__init__(format="%H:%M")
 
 
-class PrivatePagesMiddleware(MiddlewareMixin):
-    """Keeps names and faces out of caches, and one request's time zone out of the next."""
+def private_pages(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
+    """Keeps names and faces out of caches, and one request's time zone out of the next.
 
-    def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
+    Being innermost and synchronous, it also makes Django run all middleware in one thread instead of hopping for each.
+    """
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
         timezone.deactivate()
         add_never_cache_headers(response)
         return response
+
+    return middleware
 
 
 def site(request: HttpRequest) -> dict[str, Any]:

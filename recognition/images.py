@@ -1,15 +1,17 @@
 """The one reader of photos, frames and videos."""
 
+import io
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import cv2
 import numpy as np
 import PIL.Image
 import pillow_heif
 import simplejpeg
-from PIL import ImageOps
+from PIL import ExifTags, ImageOps
 
 from recognition.arrays import Image
 from recognition.picture import Picture
@@ -47,6 +49,8 @@ def read_photo(source: Path | IO[bytes]) -> Picture:
                 raise too_large
             if min(photo.size) < MIN_SIDE:
                 raise UnusableImageError(f"The picture is only {photo.width} by {photo.height} pixels.")
+            if photo.format == "JPEG" and photo.mode in ("RGB", "L"):
+                return _JpegPhoto(photo)
             ImageOps.exif_transpose(photo, in_place=True)
             return Picture.of(_pixels(photo))
     except UnusableImageError:
@@ -69,8 +73,35 @@ def _pixels(photo: PIL.Image.Image) -> Image:
     return cv2.cvtColor(np.asarray(photo if photo.mode == "RGB" else photo.convert("RGB")), cv2.COLOR_RGB2BGR)
 
 
-class Frame(Picture):
-    """A camera's JPEG. Most frames need only their grey half-size copy, which is far cheaper to decode.
+class _Jpeg(Picture, ABC):
+    """Most work needs only the grey half-size copy of a JPEG, which is far cheaper to decode than the whole."""
+
+    @abstractmethod
+    def _decode(self, halvings: int, grey: bool) -> Image: ...
+
+    def _make(self, halvings: int, grey: bool) -> Image:
+        if halvings > 1 or any(level <= halvings and is_grey <= grey for level, is_grey in list(self._levels)):
+            return super()._make(halvings, grey)
+        return self._decode(halvings, grey)
+
+
+class _JpegPhoto(_Jpeg):
+    def __init__(self, photo: Any) -> None:
+        on_its_side = photo.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+        super().__init__(*(photo.size[::-1] if on_its_side else photo.size))
+        photo.fp.seek(0)
+        self._jpeg = photo.fp.read()
+        self.level(1, grey=True)  # Damage shows now, and not in some later step.
+
+    def _decode(self, halvings: int, grey: bool) -> Image:
+        with PIL.Image.open(io.BytesIO(self._jpeg)) as photo:
+            photo.draft("L" if grey else "RGB", (photo.width >> halvings, photo.height >> halvings))
+            ImageOps.exif_transpose(photo, in_place=True)
+            return np.asarray(photo.convert("L")) if grey else _pixels(photo)
+
+
+class Frame(_Jpeg):
+    """A camera's JPEG.
 
     Damage past the header raises `UnusableImageError` when the pixels are first read.
     """
@@ -89,9 +120,7 @@ class Frame(Picture):
         super().__init__(width, height)
         self.jpeg = jpeg
 
-    def _make(self, halvings: int, grey: bool) -> Image:
-        if halvings > 1 or any(level <= halvings and is_grey <= grey for level, is_grey in self._levels):
-            return super()._make(halvings, grey)
+    def _decode(self, halvings: int, grey: bool) -> Image:
         try:
             image: Image = simplejpeg.decode_jpeg(
                 self.jpeg,

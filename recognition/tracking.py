@@ -22,13 +22,13 @@ from recognition.quality import Flaw, flaw_of
 from recognition.trace import Stopwatch, Trace
 
 LOOKS_TO_NAME = 2
-LOOKS_TO_GIVE_UP = 4
+LOOKS_TO_GIVE_UP = 3
 LOOKS_REMEMBERED = 4
 FRAMES_TO_GIVE_UP = 8  # a face that passes for a moment, or was a finder's mistake, is no sighting
 FRAMES_BETWEEN_CHECKS = 30
-FRAMES_BETWEEN_TRIES = 4  # for a face that has settled on "unknown"
+FRAMES_BETWEEN_TRIES = 3  # for a face that has no name
 FRAMES_UNSEEN = 4  # after which a track ends
-SAME_LOOK = 0.78  # correlation between two glances
+SAME_LOOK, OTHER_LOOK = 0.78, 0.45  # correlation between two glances
 MOST_LOOKS_PER_FRAME = 4
 
 
@@ -100,7 +100,7 @@ class Tracker:
         if self._model is not None:
             for trail in (trail for trail in trails if trail.id in vigilant):
                 trail.glance = None
-            due = [trail for trail in trails if self._is_due(frame, trail)]
+            due = [trail for trail in trails if self._is_due(frame, trail, self._model)]
             for trail in sorted(due, key=lambda trail: -trail.since_look)[:MOST_LOOKS_PER_FRAME]:
                 trails[trails.index(trail)] = self._look(frame, trail, self._model)
         self._trails[: len(trails)] = trails
@@ -130,16 +130,18 @@ class Tracker:
         self._trails = seen + [trail for trail in self._trails if trail.unseen < FRAMES_UNSEEN]
         return seen
 
-    def _is_due(self, frame: Picture, trail: _Trail) -> bool:
-        if trail.glance is None or glance_at(frame, trail.face) @ trail.glance < SAME_LOOK:
-            trail.vouched = False
-            return not trail.unknown or trail.since_look >= FRAMES_BETWEEN_TRIES // 2
+    @staticmethod
+    def _is_due(frame: Picture, trail: _Trail, model: Model) -> bool:
+        likeness = 0 if trail.glance is None else glance_at(frame, trail.face) @ trail.glance
+        trail.vouched &= bool(likeness >= SAME_LOOK)
         if trail.vouched:
             return trail.since_look >= FRAMES_BETWEEN_CHECKS
-        if trail.tries < LOOKS_TO_GIVE_UP:
+        promising = bool(trail.matches) and model.accepts(trail.matches[-1])
+        undecided = trail.tries < LOOKS_TO_GIVE_UP
+        if trail.person or likeness < OTHER_LOOK or (promising and undecided):
             return True
-        close = self._model and trail.matches and self._model.accepts(trail.matches[-1])
-        return trail.since_look >= (FRAMES_BETWEEN_TRIES if close else FRAMES_BETWEEN_CHECKS // 3)
+        worth_a_try = promising or undecided or likeness < SAME_LOOK
+        return trail.since_look >= (FRAMES_BETWEEN_TRIES if worth_a_try else FRAMES_BETWEEN_CHECKS // 2)
 
     def _look(self, frame: Picture, trail: _Trail, model: Model) -> _Trail:
         """Returns the trail or, if someone else has taken its place, a new one."""
@@ -162,14 +164,14 @@ class Tracker:
         if match and match.nearest == trail.person:
             # A turned head may fall short of the enrolled photos, yet plainly be the face of a moment ago.
             trail.anchor = projected if model.accepts(match) else trail.anchor
-            trail.vouched = trail.anchor is not None and trail.anchor @ projected >= model.thresholds.live
+            trail.vouched = trail.anchor is not None and bool(trail.anchor @ projected >= model.thresholds.live)
         trail.tries = 0 if trail.vouched else trail.tries
         return trail
 
     def _is_someone_else(self, trail: _Trail, projected: Array, match: Match | None, model: Model) -> bool:
         if trail.person and match and model.accepts(match):
             return match.nearest != trail.person
-        if trail.person and trail.tries >= LOOKS_TO_GIVE_UP - 1:
+        if trail.person and trail.tries >= LOOKS_TO_GIVE_UP:
             return True
         return trail.look is not None and bool(trail.look @ projected < self.pipeline.population.tail.exceeded(1e-2))
 

@@ -29,7 +29,7 @@ _AT_LANDMARKS = tuple((STANDARD_LANDMARKS * SIZE).astype(int).T[::-1])
 
 class Composer:
     def __init__(self, teacher: Teacher) -> None:
-        tiles, shapes, weights, labels = [], [], [], []
+        tiles, shapes, weights, labels = [], [], [], list[str]()
         samples = [sample for sample in corpus.load() if not sample.held_out]
         people = [sample.person for sample in samples]
         for sample in samples:

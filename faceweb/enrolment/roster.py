@@ -19,6 +19,9 @@ from faceweb.people.signals import Change, announce
 from faceweb.web import RefusedError
 
 PROBLEMS_SHOWN = 20
+GARBLED = re.compile(
+    "[¡-©«-³µ¶¸¹»-¿ƒ†‡ˆ‰˜™\ufffd]"
+)  # signs that no name has, but another alphabet read as Western does
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,8 @@ def _fault(row: Row) -> str:
         return "The name is missing."
     if len(row.name) > 200 or len(row.code) > 64 or len(row.email) > 254:
         return "A name may have 200 characters, an id 64 and an email address 254."
+    if GARBLED.search(row.name):
+        return f"“{row.name}” looks garbled by the file's encoding. Save it as “CSV UTF-8” or XLSX."
     if re.fullmatch(r"\d[.,]\d+E\+\d+", row.code, re.IGNORECASE):
         return f"A spreadsheet has shortened the id to {row.code}. Format that column as text and save again."
     try:

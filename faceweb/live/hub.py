@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 Value = TypeVar("Value")
 
-ROUND_SECONDS = 0.8
+ROUND_SECONDS = 1
 VISION_THREADS = min(os.cpu_count() or 1, 4)
 
 logger = logging.getLogger(__name__)

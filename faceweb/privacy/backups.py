@@ -5,12 +5,14 @@ So a backup of any earlier release opens: the ordinary migrations bring it up to
 
 import itertools
 import shutil
+import sqlite3
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 from django.apps import apps
 from django.conf import settings
@@ -123,13 +125,20 @@ def _copy_tables(source: str, target: str) -> None:
             columns = ", ".join(into.ops.quote_name(str(field.column)) for field in fields)
             places = ", ".join(["%s"] * len(fields))
             insert = f"INSERT INTO {into.ops.quote_name(model._meta.db_table)} ({columns}) VALUES ({places})"
-            rows = (
-                model._base_manager.using(source).order_by().values_list(*(f.attname for f in fields)).iterator(BATCH)
-            )
+            rows = _rows(model, source, target)
             while batch := list(itertools.islice(rows, BATCH)):
-                values = [
-                    [f.get_db_prep_save(value, into) for f, value in zip(fields, row, strict=True)] for row in batch
-                ]
-                cursor.executemany(insert, values)
+                cursor.executemany(insert, batch)
         for statement in into.ops.sequence_reset_sql(no_style(), models):
             cursor.execute(statement)
+
+
+def _rows(model: type[Model], source: str, target: str) -> Iterator[Sequence[Any]]:
+    """A table's rows as the target stores them. Between two SQLite files they need no conversion."""
+    fields, into = model._meta.concrete_fields, connections[target]
+    rows = model._base_manager.using(source).order_by().values_list(*(field.attname for field in fields))
+    if connections[source].vendor == into.vendor:
+        with closing(sqlite3.connect(connections[source].settings_dict["NAME"])) as plain:
+            yield from plain.execute(str(rows.query))
+    else:
+        for row in rows.iterator(BATCH):
+            yield [field.get_db_prep_save(value, into) for field, value in zip(fields, row, strict=True)]

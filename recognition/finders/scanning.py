@@ -3,7 +3,7 @@
 import itertools
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import cv2
 import numpy as np
@@ -15,7 +15,7 @@ from recognition.finders.skin import skin_gaussian
 from recognition.picture import Picture
 from recognition.trace import Trace
 
-SMALLEST_FACE = 44  # pixels wide
+SMALLEST_FACE = 48  # pixels wide
 TILE = 24  # in smallest faces; bounds the memory of one scan
 TILE_MARGIN = 5
 MOST_FACES_IN_A_FRAME = 20
@@ -46,7 +46,17 @@ class ScanningFinder(ABC):
         """By default, faces under a 64th of a large photo's longer side are passed over."""
         smallest = smallest or max(SMALLEST_FACE, max(picture.width, picture.height) / 64)
         squares = (square for tile, size in _tiles(picture.box, smallest) for square in self.scan(picture, tile, size))
-        return distinct(filter(None, (self.confirm(picture, square) for square in squares)))
+        return list(self.newcomers(picture, squares))
+
+    def newcomers(self, picture: Picture, squares: Iterable[Square], known: Iterable[Face] = ()) -> Iterator[Face]:
+        """Confirm each square, unless it is only another view of a face that is already found."""
+        faces = list(known)
+        for square in squares:
+            if all(abs(square.centre - face.square.centre) > 0.3 * abs(face.square.side) for face in faces):
+                found = self.confirm(picture, square)
+                if found and all(found.box.overlap(face.box) < 0.5 for face in faces):
+                    faces.append(found)
+                    yield found
 
     def locate(self, picture: Picture, known: Box) -> Face | None:
         faces = self.find(picture, smallest=max(known.width / 2, 24))
@@ -125,11 +135,7 @@ class Scout:
         return int(np.count_nonzero(changed & (skin_gaussian().distance(frame.scaled(scale)) < 6))) >= 6
 
     def _newcomers(self, frame: Picture, known: list[Face]) -> list[Face]:
-        faces = list(known)
         smallest = max(SMALLEST_FACE, max(frame.width, frame.height) / TILE)
-        for square in self._finder.scan(frame, frame.box, smallest)[: 2 * MOST_FACES_IN_A_FRAME]:
-            is_new = all(abs(square.centre - face.square.centre) > 0.35 * abs(face.square.side) for face in faces)
-            found = self._finder.confirm(frame, square) if is_new and len(faces) < MOST_FACES_IN_A_FRAME else None
-            if found and all(found.box.overlap(face.box) < 0.5 for face in faces):
-                faces.append(self._finder.follow(frame, found) or found)
-        return faces[len(known) :]
+        squares = self._finder.scan(frame, frame.box, smallest)[: 3 * MOST_FACES_IN_A_FRAME]
+        found = itertools.islice(self._finder.newcomers(frame, squares, known), MOST_FACES_IN_A_FRAME - len(known))
+        return [self._finder.follow(frame, face) or face for face in found]

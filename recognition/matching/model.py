@@ -12,10 +12,9 @@ from recognition.arrays import Array, unit
 from recognition.matching.population import Population
 from recognition.matching.projection import Projection
 from recognition.matching.scatter import class_sums
-from recognition.matching.threshold import Strictness, Thresholds
+from recognition.matching.threshold import FOLDS, Strictness, Thresholds
 
 FORMAT = 1
-FOLDS = 4
 MOST_TRIAL_PHOTOS = 4000
 
 
@@ -84,7 +83,7 @@ class Model:
 
 
 def _as_strangers(population: Population, vectors: Array, classes: Array, fixed: Projection | None) -> Array:
-    """The best score that members' photos get from anyone else, in a space fitted without them."""
+    """The best score that members' photos get from the others, in a space fitted on those others alone."""
     if len(classes) == 0 or classes.max() == 0:
         return np.zeros(0)
     best = []
@@ -95,7 +94,7 @@ def _as_strangers(population: Population, vectors: Array, classes: Array, fixed:
         trials = np.flatnonzero(left_out)[:: len(classes) // MOST_TRIAL_PHOTOS + 1]
         scores = projected[trials] @ means.T
         scores[means[classes[trials]] @ means.T > population.tail.same_person] = -1
-        scores[np.arange(len(trials)), classes[trials]] = -1
+        scores[:, fold::FOLDS] = -1
         best.append(scores.max(axis=1))
     scores = np.concatenate(best)
     return scores[scores > -1]

@@ -14,10 +14,11 @@ import numpy as np
 
 from recognition.arrays import Array
 
-LEAST_PEOPLE = 40  # a small gallery is held to this size's threshold: its strangers come from the same crowd
-LOOKS_PER_VISIT = 10  # a stranger who lingers before a camera gets about this many different tries
+LEAST_PEOPLE = 100  # a small gallery is held to this size's threshold: its strangers come from the same crowd
+LOOKS_PER_VISIT = 25  # a stranger who lingers before a camera gets about this many different tries
 MARGIN = 0.7  # by which the best match must beat the second, in spreads of strangers' scores
 SPARE_TRUE_MATCHES = 0.03
+FOLDS = 4  # into which members are dealt, to play strangers in turn
 PRIOR_PEOPLE = 8  # the weight of the population's spread against a gallery's own
 
 
@@ -29,7 +30,7 @@ class Strictness(StrEnum):
     @property
     def stranger_rate(self) -> float:
         """The share of strangers' photos that may get a name."""
-        return {"standard": 2e-3, "strict": 2e-4, "strictest": 2e-5}[self.value]
+        return {"standard": 5e-3, "strict": 5e-4, "strictest": 5e-5}[self.value]
 
 
 def _fisher(scores: Array) -> Array:
@@ -88,7 +89,7 @@ class Thresholds:
                 return predicted
             lower, median, upper = np.quantile(_fisher(best_scores), [0.25, 0.5, 0.75])
             # The best of n Gaussian scores has these quantiles, in standard deviations.
-            others = max(people - 1, 1)
+            others = people - math.ceil(people / FOLDS)
             at_lower, at_median, at_upper = (_sigmas(1 - share ** (1 / others)) for share in (0.25, 0.5, 0.75))
             own = (upper - lower) / (at_upper - at_lower)
             spread = (own * others + tail.spread * PRIOR_PEOPLE) / (others + PRIOR_PEOPLE)

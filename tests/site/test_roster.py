@@ -68,6 +68,7 @@ REFUSED = {
     "Line 3: The name is missing": "id,name\n1,Ada\n2,\n",
     "Line 2: It has more cells": "id,name\n1,Lovelace, Ada\n",
     "quotation mark missing": 'id,name\n1,"Ada\n2,Alan\n',
+    "looks garbled": "id,name\n1,Łukasz Żółć\n".encode("cp1250"),
     "shortened the id": "id,name\n1.23457E+11,Ada\n",
     "not an email address": "id,name,email\n1,Ada,ada@\n",
 }

@@ -1,6 +1,5 @@
 import contextlib
 import io
-import sys
 from argparse import ArgumentParser
 from typing import Any
 
@@ -52,7 +51,7 @@ def banner(address: str, fingerprint: str, token: str | None) -> str:
     lines = [f"FaceWeb is running at {address}/  (Ctrl-C stops it)", f"Its data is in {settings.DATA_DIR}"]
     if fingerprint:
         code = io.StringIO()
-        segno.make_qr(address).terminal(code, compact=sys.stdout.encoding.lower() == "utf-8")
+        segno.make_qr(address).terminal(code, compact=True)
         warning = "Each browser warns once about the certificate. Accept it if its SHA-256 fingerprint is"
         lines += [code.getvalue(), warning, fingerprint]
     if token:

@@ -8,13 +8,15 @@ from tqdm import tqdm
 
 from faceweb.command import SiteCommand, progress
 from faceweb.enrolment.members import Directory, import_shots
-from faceweb.enrolment.photos import Shot, shoot, source_of
+from faceweb.enrolment.photos import MOST_PHOTOS, Shot, shoot, source_of
 from faceweb.galleries import jobs
 from faceweb.galleries.access import gallery_or_new
 from faceweb.galleries.models import AUTOMATIC, Gallery
 from faceweb.people.models import Person
 from faceweb.web import RefusedError
 from recognition import images, methods
+
+PEOPLE_PER_COMMIT = 100
 
 
 class Command(SiteCommand):
@@ -40,12 +42,16 @@ class Command(SiteCommand):
         methods.load(chosen.wanted_method.name, settings.WEIGHTS_DIR)
         directory = Directory(chosen)
         self.added = self.known = 0
-        for label, paths in progress(people.items(), "people"):
+        batch: dict[str, list[Shot]] = {}
+        for number, (label, paths) in enumerate(progress(people.items(), "people"), 1):
             try:
                 if shots := self.shots(paths, directory.to_enrol(label)):
-                    self.keep(chosen, directory, label, shots, consent)
+                    batch[label] = shots
             except RefusedError as refusal:
                 self.note(f"Skipped {folder / label}: {refusal}")
+            if batch and (len(batch) == PEOPLE_PER_COMMIT or number == len(people)):
+                self.keep(chosen, directory, batch, consent)
+                batch = {}
         if not self.added and not self.known:
             raise CommandError("No photo could be enrolled.")
         chosen.save()
@@ -60,16 +66,18 @@ class Command(SiteCommand):
                 with path.open("rb") as file:
                     if source_of(file) in stored:
                         self.known += 1
+                    elif len(stored) + len(shots) >= MOST_PHOTOS:
+                        self.note(f"Skipped {path}: A person may have at most {MOST_PHOTOS} photos.")
                     else:
                         shots.append(shoot(file))
             except (images.UnusableImageError, OSError) as error:
                 self.note(f"Skipped {path}: {error}")
         return shots
 
-    def keep(self, gallery: Gallery, directory: Directory, label: str, shots: list[Shot], consent: str) -> None:
+    def keep(self, gallery: Gallery, directory: Directory, batch: dict[str, list[Shot]], consent: str) -> None:
         if gallery.pk is None:  # Only now, so that an import of nothing leaves no gallery behind.
             gallery.save()
-        self.added += import_shots(gallery, directory, {label: shots}, consent, by=None)
+        self.added += import_shots(gallery, directory, batch, consent, by=None)
 
     def train(self, gallery: Gallery) -> None:
         with tqdm(desc="Training", unit=" photos", disable=None, leave=False) as bar:
