@@ -14,7 +14,7 @@ import numpy as np
 
 from recognition.arrays import Array
 
-LEAST_PEOPLE = 100  # a small gallery is held to this size's threshold: its strangers come from the same crowd
+LEAST_PEOPLE = 400  # smaller galleries get this size's threshold: their strangers share their crowd and camera
 LOOKS_PER_VISIT = 25  # a stranger who lingers before a camera gets about this many different tries
 MARGIN = 0.7  # by which the best match must beat the second, in spreads of strangers' scores
 SPARE_TRUE_MATCHES = 0.03
@@ -43,23 +43,29 @@ def _sigmas(chance: float) -> float:
 
 @dataclass(frozen=True)
 class Tail:
-    """The upper tail of the score between two different people."""
+    """The score between two different people: one Gaussian for the bulk, and a wider one for the far tail."""
 
     location: float = 0.0
     spread: float = 0.1
     # Nearly every true match scores above this. A strong method has room to spare there, and spends it on safety.
     floor: float = 0.0
+    bulk_location: float = 0.0
+    bulk_spread: float = 0.1
 
     @classmethod
     def of(cls, scores: Array, true_scores: Array) -> Tail:
-        """Fit the far tail only, which is heavier than the bulk suggests."""
         chances = np.geomspace(3e-3, max(30 / len(scores), 1e-5), 12)
         spread, location = np.polyfit([_sigmas(c) for c in chances], np.quantile(_fisher(scores), 1 - chances), 1)
-        return cls(float(location), float(spread), float(np.quantile(true_scores, SPARE_TRUE_MATCHES)))
+        floor, bulk = np.quantile(true_scores, SPARE_TRUE_MATCHES), _fisher(scores)
+        return cls(*map(float, (location, spread, floor, bulk.mean(), bulk.std())))
+
+    def transformed(self, chance: float) -> float:
+        sigmas = _sigmas(chance)
+        return max(self.location + self.spread * sigmas, self.bulk_location + self.bulk_spread * sigmas)
 
     def exceeded(self, chance: float) -> float:
         """The score that one pair of different people passes with this chance."""
-        return math.tanh(self.location + self.spread * _sigmas(chance))
+        return math.tanh(self.transformed(chance))
 
     @property
     def same_person(self) -> float:
@@ -88,12 +94,14 @@ class Thresholds:
             if len(best_scores) == 0:
                 return predicted
             lower, median, upper = np.quantile(_fisher(best_scores), [0.25, 0.5, 0.75])
-            # The best of n Gaussian scores has these quantiles, in standard deviations.
+            # Move the population's distribution of a best score to this median. If the gallery's is wider,
+            # the excess is taken as Gaussian noise that pose and light add to each photo.
             others = people - math.ceil(people / FOLDS)
-            at_lower, at_median, at_upper = (_sigmas(1 - share ** (1 / others)) for share in (0.25, 0.5, 0.75))
-            own = (upper - lower) / (at_upper - at_lower)
-            spread = (own * others + tail.spread * PRIOR_PEOPLE) / (others + PRIOR_PEOPLE)
-            return max(predicted, math.tanh(median + spread * (_sigmas(rate / people) - at_median)))
+            usual = [tail.transformed(1 - share ** (1 / others)) for share in (0.25, 0.5, 0.75)]
+            excess = max((upper - lower) ** 2 - (usual[2] - usual[0]) ** 2, 0) * others / (others + PRIOR_PEOPLE)
+            noise = math.sqrt(excess) / (2 * _sigmas(0.25))
+            reach = math.hypot(tail.transformed(rate / people) - usual[1], noise * _sigmas(rate))
+            return max(predicted, math.tanh(median + reach))
 
         rate = strictness.stranger_rate
         return cls(at(rate), at(rate / LOOKS_PER_VISIT), MARGIN * tail.spread)
