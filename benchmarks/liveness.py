@@ -31,7 +31,7 @@ def shown(pipeline: Pipeline, model: Model, frames: Iterable[Image]) -> set[Dire
     tracker, turns = Tracker(pipeline, model), dict[int, HeadTurn]()
     for frame in frames:
         for track in tracker.step(Picture.of(frame), vigilant=turns):
-            if track.person:
+            if track.person and not track.at_edge:
                 turns.setdefault(track.id, HeadTurn()).add(track.face.turn)
     return {direction for turn in turns.values() for direction in turn.shown}
 

@@ -15,12 +15,17 @@ from faceweb.background import repeating
 from recognition.images import MAX_FRAME_BYTES
 
 ANONYMOUS_BODY_BYTES = 2**20
+# A credential cannot be checked this early, so memory is bounded by the number of large bodies too.
+LARGE_BODY_BYTES, MOST_LARGE_UPLOADS = 16 * 2**20, 3
+
+_large_uploads: set["BoundedRequest"] = set()
 
 
 class BoundedRequest(http_protocol.WebRequest):  # type: ignore[misc]
     """Daphne takes in a whole body before Django can refuse it, so the limit must be here."""
 
     _received = 0
+    _is_refused = False
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         # Twisted would parse each upload on the event loop, for nothing: Django parses it again.
@@ -29,12 +34,32 @@ class BoundedRequest(http_protocol.WebRequest):  # type: ignore[misc]
     def _refused(self, size: int) -> bool:
         has_credential = self.getHeader("authorization") or self.getCookie(settings.SESSION_COOKIE_NAME.encode())
         limit = settings.MAX_UPLOAD_BYTES if has_credential else ANONYMOUS_BODY_BYTES
-        if size > limit and not self.channel.transport.disconnecting:
-            text = f"The upload is larger than {limit // 2**20} MB. Send it in smaller parts.\n"
-            head = f"HTTP/1.1 413 Too Large\r\nConnection: close\r\nContent-Length: {len(text)}"
+        if LARGE_BODY_BYTES < size <= limit and len(_large_uploads) < MOST_LARGE_UPLOADS:
+            _large_uploads.add(self)
+        if size > limit:
+            self._refuse("413 Too Large", f"The upload is larger than {limit // 2**20} MB. Send it in smaller parts.")
+        elif size > LARGE_BODY_BYTES and self not in _large_uploads:
+            self._refuse("503 Busy", "Other large uploads are under way. Try again in a minute.")
+        return self._is_refused
+
+    def _refuse(self, status: str, text: str) -> None:
+        if not self._is_refused:
+            self._is_refused = True
+            head = f"HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: {len(text)}"
             self.channel.transport.write(f"{head}\r\nContent-Type: text/plain\r\n\r\n{text}".encode())
             self.channel.loseConnection()
-        return size > limit
+
+    def process(self) -> None:
+        if not self._is_refused:
+            super().process()
+
+    def finish(self) -> None:
+        _large_uploads.discard(self)
+        super().finish()
+
+    def connectionLost(self, reason: object) -> None:
+        _large_uploads.discard(self)
+        super().connectionLost(reason)
 
     def gotLength(self, length: int | None) -> None:
         super().gotLength(length)

@@ -1,6 +1,7 @@
 """The one reader of photos, frames and videos."""
 
 import io
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,7 +12,8 @@ import numpy as np
 import PIL.Image
 import pillow_heif
 import simplejpeg
-from PIL import ExifTags, ImageOps
+from PIL import ExifTags
+from PIL.Image import Transpose
 
 from recognition.arrays import Image
 from recognition.picture import Picture
@@ -23,6 +25,15 @@ MAX_FRAME_SIDE = 1920
 MIN_SIDE = 16
 FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "AVIF", "PPM", "BMP", "TIFF", "GIF")
 VIDEO_SUFFIXES = {".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mjpeg", ".mpg", ".mpeg"}
+_TRANSPOSES = {
+    2: Transpose.FLIP_LEFT_RIGHT,
+    3: Transpose.ROTATE_180,
+    4: Transpose.FLIP_TOP_BOTTOM,
+    5: Transpose.TRANSPOSE,
+    6: Transpose.ROTATE_270,
+    7: Transpose.TRANSVERSE,
+    8: Transpose.ROTATE_90,
+}
 
 pillow_heif.register_heif_opener()
 PIL.Image.MAX_IMAGE_PIXELS = MAX_PHOTO_PIXELS
@@ -51,8 +62,8 @@ def read_photo(source: Path | IO[bytes]) -> Picture:
                 raise UnusableImageError(f"The picture is only {photo.width} by {photo.height} pixels.")
             if photo.format == "JPEG" and photo.mode in ("RGB", "L"):
                 return _JpegPhoto(photo)
-            ImageOps.exif_transpose(photo, in_place=True)
-            return Picture.of(_pixels(photo))
+            photo.load()  # TIFF turns itself upright as it loads.
+            return Picture.of(_pixels(_upright(photo, _orientation(photo))))
     except UnusableImageError:
         raise
     except PIL.Image.DecompressionBombError:
@@ -63,6 +74,15 @@ def read_photo(source: Path | IO[bytes]) -> Picture:
         raise UnusableImageError(f"The file cannot be opened: {error.strerror}.") from None
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         raise UnusableImageError(f"The picture is damaged or cut short ({str(error).strip()}).") from None
+
+
+def _orientation(photo: PIL.Image.Image) -> Any:
+    return photo.getexif().get(ExifTags.Base.Orientation)
+
+
+def _upright(photo: PIL.Image.Image, orientation: Any) -> PIL.Image.Image:
+    """Pillow's `exif_transpose` also writes the EXIF back, and fails on a camera's mistyped tag."""
+    return photo.transpose(_TRANSPOSES[orientation]) if orientation in _TRANSPOSES else photo
 
 
 def _pixels(photo: PIL.Image.Image) -> Image:
@@ -87,8 +107,8 @@ class _Jpeg(Picture, ABC):
 
 class _JpegPhoto(_Jpeg):
     def __init__(self, photo: Any) -> None:
-        on_its_side = photo.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
-        super().__init__(*(photo.size[::-1] if on_its_side else photo.size))
+        self._orientation = _orientation(photo)
+        super().__init__(*(photo.size[::-1] if self._orientation in (5, 6, 7, 8) else photo.size))
         photo.fp.seek(0)
         self._jpeg = photo.fp.read()
         self.level(1, grey=True)  # Damage shows now, and not in some later step.
@@ -96,8 +116,8 @@ class _JpegPhoto(_Jpeg):
     def _decode(self, halvings: int, grey: bool) -> Image:
         with PIL.Image.open(io.BytesIO(self._jpeg)) as photo:
             photo.draft("L" if grey else "RGB", (photo.width >> halvings, photo.height >> halvings))
-            ImageOps.exif_transpose(photo, in_place=True)
-            return np.asarray(photo.convert("L")) if grey else _pixels(photo)
+            upright = _upright(photo, self._orientation)
+            return np.asarray(upright.convert("L")) if grey else _pixels(upright)
 
 
 class Frame(_Jpeg):
@@ -136,6 +156,8 @@ class Frame(_Jpeg):
 
 
 def read_video(path: Path) -> Iterator[Picture]:
+    if re.search(r"[\ud800-\udfff]", str(path.resolve())):  # OpenCV would crash.
+        raise UnusableImageError("The video's name is not in UTF-8. Rename it.")
     capture = cv2.VideoCapture(str(path.resolve()))
     try:
         readable, image = capture.read()

@@ -28,7 +28,8 @@ FRAMES_TO_GIVE_UP = 8  # a face that passes for a moment, or was a finder's mist
 FRAMES_BETWEEN_CHECKS = 30
 FRAMES_BETWEEN_TRIES = 3  # for a face that has no name
 FRAMES_UNSEEN = 4  # after which a track ends
-SAME_LOOK, OTHER_LOOK = 0.78, 0.45  # correlation between two glances
+VERY_SAME_LOOK, SAME_LOOK, OTHER_LOOK = 0.97, 0.78, 0.45  # correlation between two glances
+UNCHANGED, PLAINLY_THE_SAME = 0.88, 0.65  # cosine between two looks
 MOST_LOOKS_PER_FRAME = 4
 
 
@@ -43,6 +44,13 @@ class Track:
     match: Match | None = None
     flaw: Flaw | None = None
     live: bool = False  # it has shown a real head turn
+    at_edge: bool = False  # where a flat photo seems to turn, so no turn counts
+
+
+@dataclass(frozen=True)
+class _Look:
+    vector: Array
+    score: float
 
 
 @dataclass(eq=False)
@@ -56,7 +64,8 @@ class _Trail:
     since_look: int = 0
     glance: Array | None = None  # at the last look
     look: Array | None = None  # the last one, projected
-    anchor: Array | None = None  # the last look that matched `person` by itself
+    best: _Look | None = None  # the look that was most like `person`
+    drifted: bool = False  # from that look. It may be halfway through a slow swap, so it is watched closely
     matches: deque[Match] = field(default_factory=lambda: deque(maxlen=LOOKS_REMEMBERED))
     tries: int = 0
     person: str | None = None
@@ -104,7 +113,7 @@ class Tracker:
             for trail in sorted(due, key=lambda trail: -trail.since_look)[:MOST_LOOKS_PER_FRAME]:
                 trails[trails.index(trail)] = self._look(frame, trail, self._model)
         self._trails[: len(trails)] = trails
-        tracks = [self._report(trail) for trail in trails]
+        tracks = [self._report(frame, trail) for trail in trails]
         best = {track.person: track for track in sorted(tracks, key=lambda t: t.match.score if t.match else 0)}
         return [
             t if t.person is None or best[t.person] is t else replace(t, person=None, settled=False) for t in tracks
@@ -133,7 +142,7 @@ class Tracker:
     @staticmethod
     def _is_due(frame: Picture, trail: _Trail, model: Model) -> bool:
         likeness = 0 if trail.glance is None else glance_at(frame, trail.face) @ trail.glance
-        trail.vouched &= bool(likeness >= SAME_LOOK)
+        trail.vouched &= bool(likeness >= (VERY_SAME_LOOK if trail.drifted else SAME_LOOK))
         if trail.vouched:
             return trail.since_look >= FRAMES_BETWEEN_CHECKS
         promising = bool(trail.matches) and model.accepts(trail.matches[-1])
@@ -162,9 +171,12 @@ class Tracker:
             trail.person = trail.person or self._agreed(list(trail.matches), model)
         trail.vouched = False
         if match and match.nearest == trail.person:
+            if trail.best is None or match.score > trail.best.score:
+                trail.best = _Look(projected, match.score)
             # A turned head may fall short of the enrolled photos, yet plainly be the face of a moment ago.
-            trail.anchor = projected if model.accepts(match) else trail.anchor
-            trail.vouched = trail.anchor is not None and bool(trail.anchor @ projected >= model.thresholds.live)
+            likeness = float(trail.best.vector @ projected)
+            trail.vouched = model.accepts(match) or likeness >= max(model.thresholds.live, PLAINLY_THE_SAME)
+            trail.drifted = likeness < UNCHANGED
         trail.tries = 0 if trail.vouched else trail.tries
         return trail
 
@@ -184,10 +196,19 @@ class Tracker:
             return None
         return person if np.mean([match.score for match in matches]) >= model.thresholds.live else None
 
-    def _report(self, trail: _Trail) -> Track:
-        trail.turn.add(trail.face.turn)
+    def _report(self, frame: Picture, trail: _Trail) -> Track:
+        at_edge = (trail.face.box & frame.box).width < 0.99 * trail.face.box.width
+        if not at_edge:
+            trail.turn.add(trail.face.turn)
         person = trail.person if trail.vouched else None
         match = trail.matches[-1] if trail.matches else None
         return Track(
-            trail.id, trail.face, person, bool(person) or trail.unknown, match, trail.flaw, bool(trail.turn.shown)
+            trail.id,
+            trail.face,
+            person,
+            bool(person) or trail.unknown,
+            match,
+            trail.flaw,
+            bool(trail.turn.shown),
+            at_edge,
         )

@@ -1,6 +1,7 @@
 """A ZIP of photos: unpacked into a draft, cut into portraits by the worker, then enrolled all at once."""
 
 import io
+import logging
 import zipfile
 import zlib
 from collections import defaultdict
@@ -28,6 +29,8 @@ MOST_FILES = 10_000
 MOST_GROWTH = 4  # times the upload limit, when unpacked
 FILES_PER_TASK = 100  # so that trainings and the closing of meetings get their turn
 
+logger = logging.getLogger(__name__)
+
 
 @dataclass
 class Group:
@@ -51,7 +54,9 @@ def unpack(gallery: Gallery, file: IO[bytes], by: User) -> Draft:
         raise RefusedError("The file is damaged, or it is not a ZIP.") from None
     named = {entry.filename.replace("\\", "/").lstrip("/"): entry for entry in archive.infolist()}
     entries = {
-        PurePosixPath(name): each for name, each in named.items() if name[-1:] not in "/" and not is_clutter(name)
+        PurePosixPath(name): each
+        for name, each in named.items()
+        if name[-1:] not in "/" and not is_clutter(str(PurePosixPath(name)))
     }
     if not 0 < len(entries) <= MOST_FILES:
         raise RefusedError(f"The ZIP has {len(entries):,} files; it must have from 1 to {MOST_FILES:,}.")
@@ -85,6 +90,9 @@ def cut_portraits(draft: int) -> None:
                 shot = shoot(io.BytesIO(photo.data))
             except UnusableImageError as error:
                 waiting.filter(pk=pk).update(ready=True, data=b"", problem=str(error))
+            except Exception:  # One file must not hold up this import, and all after it, for good.
+                logger.exception("A file of draft %s could not be read.", draft)
+                waiting.filter(pk=pk).update(ready=True, data=b"", problem="It could not be read.")
             else:
                 portrait = shot.portrait
                 waiting.filter(pk=pk).update(

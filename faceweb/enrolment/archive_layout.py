@@ -21,12 +21,9 @@ def owners_of(paths: list[PurePosixPath], directory: Directory) -> dict[PurePosi
     folders: dict[PurePosixPath, list[str]] = {}
     for path in photos:
         folders.setdefault(path.parent, []).append(path.stem)
+    for folder, stems in folders.items():
+        _check_folder(folder, stems, directory, alone=len(folders) == 1)
     by_id = {folder for folder, stems in folders.items() if _are_ids(stems, directory)}
-    if len(folders) == 1 and depth and not by_id and len(photos[0].parts) == depth + 1:
-        raise RefusedError(
-            f"It is unclear whether the folder “{photos[0].parent.name}” is one person's or holds files named by id. "
-            "Add that person first or, for files named by id, import the roster and zip them without the folder."
-        )
 
     def owner(path: PurePosixPath) -> Owner:
         within = path.parts[depth:-1]
@@ -37,6 +34,22 @@ def owners_of(paths: list[PurePosixPath], directory: Directory) -> dict[PurePosi
         return Owner("/".join(within), may_be_new=len(within) == 1)
 
     return {path: owner(path) for path in paths}
+
+
+def _check_folder(folder: PurePosixPath, stems: list[str], directory: Directory, alone: bool) -> None:
+    by_folder, by_file = (set().union(*map(directory.fitting, labels)) for labels in (folder.parts, stems))
+    if by_folder:
+        named = [part for part in folder.parts if part in directory]
+        clear = len(named) == 1 and (by_file <= by_folder or not _are_ids(stems, directory))
+    elif _are_ids(stems, directory):
+        clear = alone or all(stem in directory for stem in stems)
+    else:
+        clear = not alone and not by_file
+    if folder.parts and not clear:
+        raise RefusedError(
+            f"It is unclear whose photos the folder “{folder}” holds. Import the roster first, and then zip "
+            "either one folder for each member, or files named by id with no folder."
+        )
 
 
 def _are_ids(stems: list[str], directory: Directory) -> bool:

@@ -32,8 +32,11 @@ class Directory:
     def __contains__(self, label: str) -> bool:
         return loosely(label) in self._loosely
 
+    def fitting(self, label: str) -> set[Person]:
+        return self._exactly.get(label) or self._loosely.get(loosely(label)) or set()
+
     def find(self, label: str) -> Person | None:
-        people = self._exactly.get(label) or self._loosely.get(loosely(label)) or set()
+        people = self.fitting(label)
         if len(people) > 1:
             codes = ", ".join(sorted(person.code for person in people))
             raise RefusedError(f"“{label}” is ambiguous: it fits the members with ids {codes}. Use the id.")
@@ -46,6 +49,8 @@ class Directory:
             raise RefusedError(f"{person.name} has {person.consent} consent, and no import overrides that.")
         if not person and not 0 < len(label.strip()) <= 200:
             raise RefusedError("A name must have from 1 to 200 characters.")
+        if not person and any(unicodedata.category(character) in ("Cs", "Cc") for character in label):
+            raise RefusedError("The name is not in UTF-8, or has control characters. Rename the folder.")
         return person
 
 

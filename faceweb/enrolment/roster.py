@@ -19,9 +19,8 @@ from faceweb.people.signals import Change, announce
 from faceweb.web import RefusedError
 
 PROBLEMS_SHOWN = 20
-GARBLED = re.compile(
-    "[¡-©«-³µ¶¸¹»-¿ƒ†‡ˆ‰˜™\ufffd]"
-)  # signs that no name has, but another alphabet read as Western does
+# Signs that no name has, but that another alphabet gives when it is read as Western.
+GARBLED = re.compile(r"[\xa1-\xa9\xab-\xb3\xb5\xb6\xb8\xb9\xbb-\xbf\u0192\u02c6\u02dc\u2020\u2021\u2030\u2122\ufffd]")
 
 
 @dataclass(frozen=True)

@@ -22,5 +22,6 @@ class Challenge:
 
     def is_met_by(self, track: Track) -> bool:
         """Give it only frames in which the track was recognised afresh."""
-        self._turn.add(track.face.turn)
+        if not track.at_edge:
+            self._turn.add(track.face.turn)
         return self.direction in self._turn.shown

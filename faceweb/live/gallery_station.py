@@ -13,6 +13,7 @@ from faceweb.live.station import Reply, Round, Station
 from faceweb.live.visitor import Visitor
 from recognition.images import Frame
 from recognition.matching.model import Model
+from recognition.quality import Flaw
 from recognition.tracking import Tracker
 
 
@@ -29,6 +30,16 @@ def _gallery(slug: str) -> Gallery | None:
 
 def _situation(gallery: Gallery, arriving: bool) -> Situation:
     return Situation(gallery, recogniser_for(gallery), gallery.meetings.open_now(arriving=arriving))
+
+
+def _obstacle(recogniser: Recogniser, credential: Credential) -> str:
+    if credential.only_person and str(credential.only_person) not in recogniser.model.people:
+        return "You cannot be recognised yet. Add photos to your record, and wait for staff to approve them."
+    if not recogniser.model.people:
+        return "Nobody can be recognised yet: nobody is enrolled, or training is under way."
+    if credential.is_challenged and recogniser.method.from_paper:
+        return "Checking in unattended needs the method sface or builtin. Tell the staff."
+    return ""
 
 
 class GalleryStation(Station):
@@ -58,13 +69,8 @@ class GalleryStation(Station):
         reply: Reply = {"faces": [], "method": recogniser.method.name}
         if credential.marks_as:
             reply["meeting"] = meeting and {"id": meeting.pk, "title": meeting.title}
-        if not recogniser.model.people:
-            reply["notice"], meeting = (
-                "Nobody can be recognised yet: nobody is enrolled, or training is under way.",
-                None,
-            )
-        elif credential.is_challenged and recogniser.method.from_paper:
-            reply["notice"], meeting = "Checking in unattended needs the method sface or builtin. Tell the staff.", None
+        if notice := _obstacle(recogniser, credential):
+            reply["notice"], meeting = notice, None
         self._recorder.begin_frame(meeting)
         if credential.is_challenged and meeting is None:
             self._tracker = None
@@ -73,12 +79,14 @@ class GalleryStation(Station):
         for track in tracker.step(frame, vigilant=self._recorder.challenged_tracks):
             news = self._recorder.saw(situation.gallery, meeting, frame, track, recogniser.member(track.person))
             face = recogniser.face_json(track.face, track.person) | {"track": track.id, "settled": track.settled}
-            reply["faces"].append(face | news | ({"hint": track.flaw.hint} if track.flaw else {}))
+            flaw = track.flaw or (Flaw.CUT_OFF if track.at_edge and "challenge" in news else None)
+            reply["faces"].append(face | news | ({"hint": flaw.hint} if flaw else {}))
         return reply
 
     def _tracker_for(self, recogniser: Recogniser, credential: Credential) -> Tracker:
         if self._tracker is None or self._tracker.pipeline is not recogniser.pipeline:
             self._tracker, self._model = Tracker(recogniser.pipeline), None
+            self._recorder.forget_tracks()
         if self._model is not recogniser.model:
             self._model = recogniser.model
             self._tracker.use(self._model.only(str(credential.only_person)) if credential.only_person else self._model)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import logging
 import os
 import time
@@ -10,7 +11,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from django.db import Error, connection
+from django.db import connection
 
 from faceweb.galleries.models import Pulse
 from faceweb.live.station import Round, Station
@@ -38,7 +39,8 @@ _rounds: set[asyncio.Task[None]] = set()
 def _with_database(action: Callable[..., Value], *arguments: Any) -> Value:
     try:
         return action(*arguments)
-    except Error:
+    except Exception:
+        logger.exception("A camera could not use the database.")
         connection.close()  # The next call connects afresh.
         raise
 
@@ -69,11 +71,8 @@ async def _go_round() -> None:
     while cameras:
         await asyncio.sleep(ROUND_SECONDS)
         present = list(cameras)
-        try:
+        with contextlib.suppress(Exception):  # It is logged, and a camera that stays unconfirmed closes itself.
             allowed = await read(_refresh, [camera.station for camera in present])
-        except Exception:
-            logger.exception("Cameras could not be checked against the database.")
-        else:
             for camera, still_allowed in zip(present, allowed, strict=True):
                 await camera.checked(still_allowed)
         if (elapsed := time.monotonic() - reported) >= Pulse.SECONDS or not cameras:

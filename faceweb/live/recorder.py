@@ -20,6 +20,7 @@ from recognition.picture import Picture
 from recognition.tracking import Track
 
 VISIT_ENDS = timedelta(seconds=5)  # out of sight for less, a person has not come back but stayed
+LONGEST_CHECK_IN = timedelta(seconds=20)
 REPORT_EVERY = timedelta(seconds=20)
 
 
@@ -48,6 +49,12 @@ class Recorder:
     @property
     def challenged_tracks(self) -> set[int]:
         return {visit.challenge.track for visit in self._visits.values() if visit.challenge}
+
+    def forget_tracks(self) -> None:
+        """A new tracker uses the same numbers for other faces."""
+        self._strangers.clear()
+        for visit in self._visits.values():
+            visit.challenge = None
 
     def begin_frame(self, meeting: Meeting | None) -> None:
         now = timezone.now()
@@ -99,7 +106,8 @@ class Recorder:
                     visit.challenge = Challenge(track)
                 if not visit.challenge.is_met_by(track):
                     return {"challenge": visit.challenge.direction}
-                visit.challenge = None
+                # A photo that was left in view must not make its owner early.
+                visit.challenge, visit.since = None, max(visit.since, self._latest - LONGEST_CHECK_IN)
             at = max(visit.since, meeting.opens)
             visit.mark = hub.write(_check_in, meeting.pk, member.pk, at, self._credential.marks_as, visit.sighting)
         mark = visit.mark.result() if visit.mark.done() and not _failed(visit.mark) else None

@@ -1,5 +1,5 @@
 from django.conf import settings
-from django.contrib import auth
+from django.contrib import auth, messages
 from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -12,6 +12,7 @@ from faceweb.attendance.access import meeting_for
 from faceweb.galleries.access import gallery_for
 from faceweb.galleries.models import Gallery, Key, Pairing
 from faceweb.live.visitor import KIOSK_COOKIE
+from faceweb.people.models import ConsentState
 from recognition.methods import METHODS
 
 KIOSK_COOKIE_SECONDS = 400 * 24 * 3600  # the longest that browsers allow; it is renewed whenever the page loads
@@ -31,6 +32,9 @@ def camera(request: HttpRequest, pk: int) -> HttpResponse:
 
 def check_in(request: HttpRequest, slug: str) -> HttpResponse:
     gallery = get_object_or_404(Gallery, slug=slug, remote_check_in=True, members__user=signed_in(request))
+    if not gallery.members_on(gallery.today()).filter(user=signed_in(request), consent=ConsentState.GIVEN).exists():
+        messages.warning(request, "Only a current member who has consented can check in.")
+        return redirect("my_record")
     return render(request, "live/check_in.html", {"place": gallery})
 
 

@@ -1,5 +1,6 @@
 """Deleting what has been kept for long enough. Marks stay."""
 
+from axes.models import AccessAttempt
 from django.conf import settings
 from django.contrib.sessions.models import Session
 from django.db import transaction
@@ -8,9 +9,10 @@ from django.utils import timezone
 
 from faceweb import database
 from faceweb.enrolment.models import Draft, Invitation
-from faceweb.galleries.models import Job, Membership, Pairing, Pulse
+from faceweb.galleries.models import Description, Job, Membership, Pairing, Pulse
 from faceweb.history.models import Sighting, Snapshot
 from faceweb.people.models import Person, Photo, forget_faces
+from recognition.methods import METHODS
 
 BATCH = 5000  # sightings per transaction, so that cameras are not kept waiting
 
@@ -24,6 +26,8 @@ def enforce() -> None:
     ):
         Sighting.objects.filter(pk__in=old).delete()
     _forget_unused_faces()
+    Description.objects.exclude(method_version__in=[method.version for method in METHODS.values()]).delete()
+    AccessAttempt.objects.filter(attempt_time__lt=now - settings.AXES_COOLOFF_TIME).delete()
     Draft.objects.filter(created__lt=now - Draft.LIFETIME).delete()
     Invitation.objects.filter(expires__lt=now).delete()
     Pairing.objects.filter(created__lt=now - Pairing.LIFETIME).delete()

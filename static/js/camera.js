@@ -14,25 +14,32 @@ export class Camera {
   #canvas = document.createElement("canvas");
   #stream = null;
   #fileAddress = null;
+  #closings = 0;
 
   constructor(video, image, onLost) {
     Object.assign(this, { video, image, onLost });
   }
 
-  /** Throws an error whose message is fit to show. */
+  /** Throws an error whose message is fit to show. Resolves with null if it was closed while the browser asked. */
   async open(deviceId = localStorage.getItem(CHOICE)) {
     if (!isSecureContext) throw new Error(PLAIN_HTTP);
     this.close();
     const which = deviceId ? { deviceId: { exact: deviceId } } : { facingMode: "user" };
+    const closings = this.#closings;
+    let stream;
     try {
-      this.#stream = await navigator.mediaDevices.getUserMedia({ video: { ...which, width: 640, height: 480 } });
+      stream = await navigator.mediaDevices.getUserMedia({ video: { ...which, width: 640, height: 480 } });
     } catch (error) {
       if (deviceId && ["OverconstrainedError", "NotFoundError"].includes(error.name)) return this.open(null);
       throw new Error(PROBLEMS[error.name] ?? `The camera could not be started (${error.name}).`);
     }
-    const [track] = this.#stream.getVideoTracks();
+    const [track] = stream.getVideoTracks();
+    if (closings !== this.#closings) {
+      track.stop();
+      return null;
+    }
     track.onended = this.onLost;
-    this.video.srcObject = this.#stream;
+    this.video.srcObject = this.#stream = stream;
     await this.video.play();
     if (deviceId) localStorage.setItem(CHOICE, deviceId);
     return track.getSettings();
@@ -51,6 +58,7 @@ export class Camera {
   }
 
   close() {
+    this.#closings += 1;
     this.#stream?.getTracks().forEach((track) => track.stop());
     URL.revokeObjectURL(this.#fileAddress);
     this.#stream = this.video.srcObject = null;

@@ -13,7 +13,8 @@ export function greeting(face) {
 }
 
 export function instruction(faces, mirrored) {
-  const { challenge: direction, person } = faces.find((face) => face.challenge) ?? {};
+  const { challenge: direction, person, hint } = faces.find((face) => face.challenge) ?? {};
+  if (hint) return hint;
   if (direction) {
     const arrow = ARROWS[mirrored === (direction === "left") ? "left" : "right"];
     return `${arrow} ${person ?? "Now"}, turn your head to your ${direction} ${arrow}`;

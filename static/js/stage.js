@@ -19,7 +19,7 @@ export class Stage {
       open: onOpen,
       reply: (reply, frame, delay) => {
         this.#show(reply, frame, delay);
-        onReply(reply, frame);
+        if (!reply.error) onReply(reply, frame);
       },
       down: (message) => this.cover(message),
       ended: (message) => this.fail(message),
@@ -34,6 +34,7 @@ export class Stage {
     this.cover("Starting the camera… Allow it if the browser asks.");
     try {
       const settings = await this.camera.open(deviceId);
+      if (!settings) return;
       this.#mirror(settings.facingMode !== "environment");
       const choices = await this.camera.choices();
       const choice = byId("camera-choice");

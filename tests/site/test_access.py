@@ -13,7 +13,7 @@ from faceweb.galleries import jobs
 from faceweb.galleries.models import Gallery, Key
 from faceweb.live.urls import sockets
 from tests.conftest import PASSWORD, trained
-from tests.site.test_attendance import see, slot
+from tests.site.records import see, slot
 
 
 def routes(patterns, prefix=""):

@@ -9,7 +9,7 @@ from faceweb.attendance import meetings
 from faceweb.galleries.models import Gallery, Key
 from tests import faces
 from tests.conftest import add_person, trained
-from tests.site.test_attendance import see
+from tests.site.records import see
 
 ROOT = "/api/v1/galleries/physics/"
 

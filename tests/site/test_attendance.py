@@ -11,40 +11,17 @@ from django.utils import timezone
 from faceweb.attendance import corrections, marking, meetings, timetable
 from faceweb.attendance.models import DaysOff, Mark, Source, Status
 from faceweb.galleries.models import Key
-from faceweb.history import recording
 from faceweb.history.models import Camera, Sighting, Snapshot
-from recognition import methods
 from recognition.images import to_jpeg
-from recognition.picture import Picture
 from tests import faces
 from tests.conftest import add_person, trained
-
-MINUTE = timedelta(minutes=1)
-
-
-def slot(gallery, first=date(2025, 3, 24), last=None, starts=time(9), ends=time(10), weekdays=()):
-    made = gallery.slots.create(
-        title="Lecture", first_day=first, last_day=last or first, starts=starts, ends=ends, weekdays=list(weekdays)
-    )
-    timetable.schedule(made)
-    return made
+from tests.site.records import MINUTE, see, slot
 
 
 @pytest.fixture
 def meeting(gallery):
     """Over long ago, but not yet closed: the server was down."""
     return slot(gallery).meetings.get()
-
-
-def see(meeting, person, minutes, face=1):
-    frame = Picture.of(faces.scene(faces.head(face, 8)))
-    seen = recording.Seen(
-        person and person.pk, meeting.starts + minutes * MINUTE, 0.9, frame, methods.best_finder().find(frame)[0]
-    )
-    sighting = recording.record(meeting.gallery, Camera.Kind.WATCHED, "Desk", seen)
-    if person:
-        marking.check_in(meeting.pk, person.pk, seen.at, Source.CAMERA, sighting)
-    return sighting
 
 
 def register(meeting):

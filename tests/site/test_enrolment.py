@@ -115,10 +115,23 @@ def test_a_zip_overrides_no_refusal_and_guesses_no_namesake(owner, gallery, ada)
     assert Person.objects.get(code="1815").consent == "withdrawn"
 
 
-def test_a_zips_layout_is_never_guessed(owner, gallery):
-    add_person(gallery, "One", code="1")
-    assert "It is unclear whether" in upload_zip(owner, {"Grace/1.jpg": (3, 1), "Grace/2.jpg": (3, 2)}).text
-    upload_zip(owner, {"list.csv": b"id", "Photos/Ann/1.jpg": (3, 1), "Photos/Bob/1.jpg": (4, 1)})
+@pytest.mark.parametrize(
+    "paths",
+    [
+        ["Grace/1.jpg", "Grace/2.jpg"],
+        ["2027/Ada/a.jpg", "2027/Bob/a.jpg"],
+        ["2027/Ada.jpg", "2027/Bob.jpg"],
+        ["Eve/2027.jpg", "Eve/2028.jpg", "Bob/a.jpg"],
+        ["7A/1.jpg", "7B/2.jpg"],
+    ],
+)
+def test_a_zips_layout_is_never_guessed(owner, gallery, paths):
+    add_person(gallery, "Ada", code="1"), add_person(gallery, "Bob", code="2"), add_person(gallery, "Cy", code="2027")
+    assert "It is unclear whose" in upload_zip(owner, dict.fromkeys(paths, b"photo")).text
+
+
+def test_a_list_beside_the_folders_changes_nothing(owner):
+    upload_zip(owner, {"./list.csv": b"id", "./Photos/Ann/1.jpg": (3, 1), "./Photos/Bob/1.jpg": (4, 1)})
     assert set(Draft.objects.get().photos.filter(may_be_new=True).values_list("owner", flat=True)) == {"Ann", "Bob"}
 
 

@@ -18,8 +18,7 @@ from faceweb.privacy import retention
 from faceweb.privacy.erasure import erase
 from recognition.matching.model import Model
 from tests.conftest import add_person, trained
-from tests.site.test_attendance import see, slot
-from tests.site.test_training import who
+from tests.site.records import see, slot, who
 
 
 @pytest.fixture

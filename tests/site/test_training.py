@@ -6,18 +6,11 @@ from django.utils import timezone
 from faceweb.enrolment import photos
 from faceweb.galleries import jobs, training
 from faceweb.galleries.models import Description, Gallery, Job
-from faceweb.galleries.recogniser import recogniser_for
 from faceweb.privacy.erasure import erase
 from faceweb.web import RefusedError
-from recognition.images import read_photo
 from tests import faces
 from tests.conftest import add_person, trained
-
-
-def who(gallery, face):
-    recogniser = recogniser_for(Gallery.objects.get(pk=gallery.pk))
-    [verdict] = recogniser.identify(read_photo(faces.photo(face)))
-    return recogniser.face_json(verdict.face, verdict.person)["person"]
+from tests.site.records import who
 
 
 def test_a_burst_of_changes_makes_one_job_and_the_old_model_serves_until_it_is_done(gallery, ada):

@@ -5,6 +5,7 @@ import zlib
 import cv2
 import numpy as np
 import PIL.Image
+import PIL.ImageOps
 import pytest
 
 from recognition import images, methods
@@ -29,7 +30,7 @@ def lying_on_its_side(kind):
 SIXTEEN_BITS = PIL.Image.fromarray(np.asarray(RGB.convert("L")).astype(np.uint16) * 257)
 FORMS = {
     **{kind: saved(RGB, kind) for kind in ("JPEG", "PNG", "WEBP", "HEIF", "BMP", "TIFF")},
-    **{f"rotated {kind}": lying_on_its_side(kind) for kind in ("JPEG", "PNG", "WEBP", "HEIF")},
+    **{f"rotated {kind}": lying_on_its_side(kind) for kind in ("JPEG", "PNG", "WEBP", "HEIF", "TIFF")},
     "progressive": saved(RGB, "JPEG", progressive=True),
     "CMYK": saved(RGB.convert("CMYK"), "JPEG"),
     "alpha": saved(RGB.convert("RGBA"), "PNG"),
@@ -53,6 +54,18 @@ def test_a_48_megapixel_photo_with_a_wrong_extension_has_its_face_found(tmp_path
     path.write_bytes(to_jpeg(cv2.resize(faces.scene(faces.astronaut()), (8000, 6000))))
     [face] = methods.best_finder().find(read_photo(path))
     assert face.box.centre == pytest.approx(3950 + 2950j, abs=200)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_each_orientation_is_honoured_and_damaged_exif_is_no_obstacle(orientation):
+    exif = PIL.Image.Exif()
+    exif.update({0x0112: orientation, 0x010F: "Maker", 0x011A: 72.0})
+    data = saved(RGB.resize((48, 32)), "JPEG", exif=exif.tobytes()).getvalue()
+    expected = np.asarray(PIL.ImageOps.exif_transpose(PIL.Image.open(io.BytesIO(data))))
+    assert np.array_equal(read_photo(io.BytesIO(data)).level()[..., ::-1], expected)
+    for place in range(data.index(b"Exif") + 14, data.index(b"Maker")):
+        assert read_photo(io.BytesIO(data[:place] + bytes([orientation + 1]) + data[place + 1 :])).level().size == 4608
 
 
 def png_claiming(width, height):

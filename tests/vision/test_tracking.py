@@ -60,6 +60,14 @@ def test_a_turning_head_is_live_and_a_turning_print_is_not(tracker):
     assert film(tracker, turning)[-1][0].live
 
 
+@pytest.mark.parametrize("person", range(1, 11))
+def test_a_print_slid_past_the_edges_is_not_a_head_turn(tracker, person):
+    offsets = 285 * np.sin(np.arange(75) / 12)
+    slid = [cv2.warpAffine(scene(head(person)), np.array([[1, 0, x], [0, 1, 0]]), (640, 480)) for x in offsets]
+    tracks = [track for step in film(tracker, slid) for track in step]
+    assert (any(track.at_edge for track in tracks), any(track.live for track in tracks)) == (True, False)
+
+
 def test_two_peoples_photos_in_turn_are_not_a_head_turn(tracker):
     swapped = [scene(head(person, shot)) for person, shot in [(1, 6), (26, 4)] * 3 for _ in range(5)]
     assert not any(track.live for tracks in film(tracker, swapped) for track in tracks)

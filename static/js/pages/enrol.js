@@ -9,8 +9,8 @@ const stage = new Stage({
   onReply({ keep, hint, taken, wanted }, frame) {
     if (keep) add(new File([frame.jpeg], `Shot ${taken}`));
     Object.assign(byId("progress"), { value: taken, max: wanted });
-    if (wanted && taken === wanted) stage.stop("That is enough. Look the shots over, then save them.", "Take more");
-    else stage.prompt(hint ?? "");
+    if (taken === wanted) stage.stop("That is enough. Look the shots over, then save them.", "Take more");
+    else stage.prompt(hint);
   },
 });
 

@@ -8,7 +8,6 @@ const tellChoices = () => stage.link.tell({ method: byId("method").value, explai
 const stage = new Stage({
   onOpen: tellChoices,
   onReply({ lesson, stages, method: used }) {
-    if (!lesson) return;
     const knowsYou = !lesson.learning && lesson.taken > 0;
     stage.prompt(lesson.learning ? lesson.hint || `Learning your face: ${lesson.taken} of ${lesson.wanted}` : "");
     byId("forget").hidden = !knowsYou;

@@ -60,7 +60,7 @@ class Command(SiteCommand):
 
     def shots(self, paths: list[Path], person: Person | None) -> list[Shot]:
         stored = set(person.photos.values_list("source", flat=True)) if person else set()
-        shots = []
+        shots: list[Shot] = []
         for path in paths:
             try:
                 with path.open("rb") as file:
