@@ -29,10 +29,10 @@ def knowing(pipeline: Pipeline, images: Iterable[Image]) -> Model:
 def shown(pipeline: Pipeline, model: Model, frames: Iterable[Image]) -> set[Direction]:
     """The challenges that these frames would pass, judged as a kiosk judges them."""
     tracker, turns = Tracker(pipeline, model), dict[int, HeadTurn]()
-    for frame in frames:
-        for track in tracker.step(Picture.of(frame), vigilant=turns):
-            if track.person and not track.at_edge:
-                turns.setdefault(track.id, HeadTurn()).add(track.face.turn)
+    for frame in map(Picture.of, frames):
+        for track in tracker.step(frame, vigilant=turns):
+            if track.person:
+                turns.setdefault(track.id, HeadTurn()).add(frame, track.face)
     return {direction for turn in turns.values() for direction in turn.shown}
 
 

@@ -1,31 +1,79 @@
 """Telling a head from a picture of one: only a head has a nose that stands out when it turns."""
 
-import statistics
 from collections import deque
+from dataclasses import dataclass
 from typing import Literal
+
+import cv2
+import numpy as np
+
+from recognition.arrays import Array, Image
+from recognition.faces import Face
+from recognition.fitting import fit_onto
+from recognition.picture import Picture
 
 Direction = Literal["left", "right"]  # the person's own, in a picture that is not mirrored
 
 LEAST_SWING = 0.2  # eye distances
 LEAST_TURN = 0.1  # from facing the camera, toward the side that was asked for
 SMOOTHING = 5  # frames; a median, so that a bad fit or two prove nothing
+FLAT = 0.84  # the correlation at which two views count as one picture, seen from two sides
+SIZE, MARGIN = 64, 14
+_SIGNS: dict[Direction, int] = {"left": 1, "right": -1}
+
+
+@dataclass(frozen=True)
+class View:
+    turn: float
+    crop: Image
+    landmarks: Array  # in the crop
+
+    @classmethod
+    def of(cls, picture: Picture, face: Face) -> "View":
+        square = face.square.part(1.1, 0.12j)
+        return cls(face.turn, picture.cut(square, SIZE, grey=True), square.from_picture(face.landmarks) * SIZE)
+
+
+def flatness(first: View, second: View) -> float:
+    """How well one view of the inner face maps onto the other as a plane would. A head's nose and cheeks do not."""
+    source = np.column_stack([first.landmarks - MARGIN, np.ones(5)])
+    fit, warp = 0.0, np.vstack([np.linalg.lstsq(source, second.landmarks)[0].T, [0, 0, 1]])
+    for blur in (2.0, 0.8):
+        inner = _detail(first.crop, blur)[MARGIN:-MARGIN, MARGIN:-MARGIN]
+        fit, warp = fit_onto(inner, _detail(second.crop, blur), warp, steps=20)
+    return fit
+
+
+def _detail(crop: Image, blur: float) -> Array:
+    values = crop.astype(np.float32)
+    return np.asarray(cv2.GaussianBlur(values, (0, 0), blur) - cv2.GaussianBlur(values, (0, 0), 3 * blur))
+
+
+def is_at_edge(picture: Picture, face: Face) -> bool:
+    """Where a face leaves the side of the picture its landmarks bend, and a flat photo seems to turn."""
+    return (face.box & picture.box).width < 0.99 * face.box.width
 
 
 class HeadTurn:
-    """Give it `Face.turn` frame by frame, for as long as the face is known to be the same person's."""
+    """Give it a face frame by frame, for as long as that is known to be the same person's."""
 
     def __init__(self) -> None:
-        self._recent: deque[float] = deque(maxlen=SMOOTHING)
-        self._least, self._most = float("inf"), float("-inf")
+        self._recent: deque[View] = deque(maxlen=SMOOTHING)
+        self._furthest_from: dict[Direction, View] = {}
         self.shown: set[Direction] = set()
 
-    def add(self, turn: float) -> None:
-        self._recent.append(turn)
+    def add(self, picture: Picture, face: Face) -> None:
+        if is_at_edge(picture, face):
+            return
+        self._recent.append(View.of(picture, face))
         if len(self._recent) <= SMOOTHING // 2:
             return
-        now = statistics.median(self._recent)
-        self._least, self._most = min(self._least, now), max(self._most, now)
-        if now - self._least >= LEAST_SWING and now >= LEAST_TURN:
-            self.shown.add("left")
-        if self._most - now >= LEAST_SWING and now <= -LEAST_TURN:
-            self.shown.add("right")
+        now = sorted(self._recent, key=lambda view: view.turn)[len(self._recent) // 2]
+        for direction, sign in _SIGNS.items():
+            start = self._furthest_from.setdefault(direction, now)
+            swing = sign * (now.turn - start.turn)
+            if swing < 0:
+                self._furthest_from[direction] = now
+            has_swung = direction not in self.shown and swing >= LEAST_SWING and sign * now.turn >= LEAST_TURN
+            if has_swung and max(flatness(start, now), flatness(now, start)) < FLAT:
+                self.shown.add(direction)

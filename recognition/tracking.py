@@ -44,7 +44,6 @@ class Track:
     match: Match | None = None
     flaw: Flaw | None = None
     live: bool = False  # it has shown a real head turn
-    at_edge: bool = False  # where a flat photo seems to turn, so no turn counts
 
 
 @dataclass(frozen=True)
@@ -85,10 +84,10 @@ def glance_at(frame: Picture, face: Face) -> Array:
 
 
 class Tracker:
-    """One camera. With no model it follows faces and names nobody."""
+    """One camera. With no model it follows faces and names nobody. With `liveness` it sets `Track.live`."""
 
-    def __init__(self, pipeline: Pipeline, model: Model | None = None) -> None:
-        self.pipeline = pipeline
+    def __init__(self, pipeline: Pipeline, model: Model | None = None, *, liveness: bool = False) -> None:
+        self.pipeline, self._judges_liveness = pipeline, liveness
         self.watcher = pipeline.finder.watch()
         self.stopwatch = Stopwatch()
         self._model = model
@@ -197,9 +196,8 @@ class Tracker:
         return person if np.mean([match.score for match in matches]) >= model.thresholds.live else None
 
     def _report(self, frame: Picture, trail: _Trail) -> Track:
-        at_edge = (trail.face.box & frame.box).width < 0.99 * trail.face.box.width
-        if not at_edge:
-            trail.turn.add(trail.face.turn)
+        if self._judges_liveness and not trail.turn.shown:
+            trail.turn.add(frame, trail.face)
         person = trail.person if trail.vouched else None
         match = trail.matches[-1] if trail.matches else None
         return Track(
@@ -210,5 +208,4 @@ class Tracker:
             match,
             trail.flaw,
             bool(trail.turn.shown),
-            at_edge,
         )

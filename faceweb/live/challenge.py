@@ -4,6 +4,7 @@ import secrets
 import time
 
 from recognition.liveness import Direction, HeadTurn
+from recognition.picture import Picture
 from recognition.tracking import Track
 
 SECONDS = 10  # after which it starts again, perhaps the other way
@@ -20,8 +21,7 @@ class Challenge:
     def applies_to(self, track: Track) -> bool:
         return track.id == self.track and time.monotonic() < self._deadline
 
-    def is_met_by(self, track: Track) -> bool:
+    def is_met_by(self, frame: Picture, track: Track) -> bool:
         """Give it only frames in which the track was recognised afresh."""
-        if not track.at_edge:
-            self._turn.add(track.face.turn)
+        self._turn.add(frame, track.face)
         return self.direction in self._turn.shown

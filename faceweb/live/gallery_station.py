@@ -12,6 +12,7 @@ from faceweb.live.recorder import Recorder
 from faceweb.live.station import Reply, Round, Station
 from faceweb.live.visitor import Visitor
 from recognition.images import Frame
+from recognition.liveness import is_at_edge
 from recognition.matching.model import Model
 from recognition.quality import Flaw
 from recognition.tracking import Tracker
@@ -79,7 +80,7 @@ class GalleryStation(Station):
         for track in tracker.step(frame, vigilant=self._recorder.challenged_tracks):
             news = self._recorder.saw(situation.gallery, meeting, frame, track, recogniser.member(track.person))
             face = recogniser.face_json(track.face, track.person) | {"track": track.id, "settled": track.settled}
-            flaw = track.flaw or (Flaw.CUT_OFF if track.at_edge and "challenge" in news else None)
+            flaw = track.flaw or (Flaw.CUT_OFF if "challenge" in news and is_at_edge(frame, track.face) else None)
             reply["faces"].append(face | news | ({"hint": flaw.hint} if flaw else {}))
         return reply
 

@@ -104,7 +104,7 @@ class Recorder:
             if self._credential.is_challenged:
                 if visit.challenge is None or not visit.challenge.applies_to(track):
                     visit.challenge = Challenge(track)
-                if not visit.challenge.is_met_by(track):
+                if not visit.challenge.is_met_by(frame, track):
                     return {"challenge": visit.challenge.direction}
                 # A photo that was left in view must not make its owner early.
                 visit.challenge, visit.since = None, max(visit.since, self._latest - LONGEST_CHECK_IN)

@@ -1,7 +1,6 @@
 """The average eyes and the average face, which both papers use as templates."""
 
 import cmath
-import contextlib
 from collections.abc import Iterable
 from functools import cache
 
@@ -11,6 +10,7 @@ import numpy as np
 from recognition.arrays import Array, Image
 from recognition.faces import STANDARD_LANDMARKS, Box, Face, Square
 from recognition.finders.learned_template import local_contrast
+from recognition.fitting import fit_onto
 from recognition.network import ASSETS
 from recognition.picture import Picture
 
@@ -72,20 +72,12 @@ def settle(picture: Picture, square: Square) -> Face:
     """Slide, turn and scale a face until it best fits the average one; that correlation is its confidence."""
     square = best_fit(picture, (Square(square.centre, square.side * change) for change in _SMALL_CHANGES), 0.15)
     points = inner_face(Square(0.5 + 0.5j, 1)).from_picture(STANDARD_LANDMARKS) * FACE_SIZE - 0.5
-    with contextlib.suppress(cv2.error):  # OpenCV's way to say that the fit did not improve
-        _, warp = cv2.findTransformECC(
-            template("appearance")[..., 0].copy(),
-            _appearance(picture, inner_face(square), _MARGIN)[..., 0].copy(),
-            np.array([[1, 0, _MARGIN], [0, 1, _MARGIN]], np.float32),
-            cv2.MOTION_AFFINE,
-            (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 2e-3),
-            np.ones((FACE_SIZE + 2 * _MARGIN,) * 2, np.uint8),
-            3,
-        )
-        moved = (points @ warp[:, :2].T + warp[:, 2] + 0.5 - _MARGIN) / FACE_SIZE
-        polished = Square.of_landmarks(inner_face(square).to_picture(moved))
-        if abs(polished.side / square.side - 1) < 0.25:
-            square = polished
+    around, start = _appearance(picture, inner_face(square), _MARGIN), np.array([[1, 0, _MARGIN], [0, 1, _MARGIN]])
+    _, warp = fit_onto(template("appearance")[..., 0], around[..., 0], start, steps=8, blur=3)
+    moved = (points @ warp[:, :2].T + warp[:, 2] + 0.5 - _MARGIN) / FACE_SIZE
+    polished = Square.of_landmarks(inner_face(square).to_picture(moved))
+    if abs(polished.side / square.side - 1) < 0.25:
+        square = polished
     inner = inner_face(square)
     box = Box.around(inner.centre, abs(inner.side), abs(inner.side))
     fit = correlation(appearance(picture, square), template("appearance")).item()

@@ -34,7 +34,7 @@ def test_no_held_up_print_is_live(data, weights, method):
     clips = sorted((data / "videos/prints").iterdir())
     assert clips
     for clip in clips:
-        tracker = Tracker(methods.load(method, weights))
+        tracker = Tracker(methods.load(method, weights), liveness=True)
         tracks = [track for frame in read_video(clip) for track in tracker.step(frame)]
         assert tracks, clip.name
         assert not any(track.live for track in tracks), clip.name

@@ -16,7 +16,9 @@ def tracker(request):
     pipeline = methods.load(request.param, request.getfixturevalue("weights") if request.param == "sface" else None)
     pictures = [Picture.of(scene(head(person, shot))) for person in (1, 2) for shot in range(1, 7)]
     vectors = [pipeline.descriptor.describe(picture, pipeline.finder.find(picture)[0]) for picture in pictures]
-    return Tracker(pipeline, Model.fit(pipeline.population, np.array(vectors), ["Ada"] * 6 + ["Alan"] * 6))
+    return Tracker(
+        pipeline, Model.fit(pipeline.population, np.array(vectors), ["Ada"] * 6 + ["Alan"] * 6), liveness=True
+    )
 
 
 def film(tracker, frames):
@@ -65,7 +67,7 @@ def test_a_print_slid_past_the_edges_is_not_a_head_turn(tracker, person):
     offsets = 285 * np.sin(np.arange(75) / 12)
     slid = [cv2.warpAffine(scene(head(person)), np.array([[1, 0, x], [0, 1, 0]]), (640, 480)) for x in offsets]
     tracks = [track for step in film(tracker, slid) for track in step]
-    assert (any(track.at_edge for track in tracks), any(track.live for track in tracks)) == (True, False)
+    assert {track.live for track in tracks} == {False}
 
 
 def test_two_peoples_photos_in_turn_are_not_a_head_turn(tracker):

@@ -42,7 +42,7 @@ class Command(SiteCommand):
 def lines(recogniser: Recogniser, file: str) -> Iterator[dict[str, Any]]:
     try:
         if Path(file).suffix.lower() in images.VIDEO_SUFFIXES:
-            tracker = Tracker(recogniser.pipeline, recogniser.model)
+            tracker = Tracker(recogniser.pipeline, recogniser.model, liveness=not recogniser.method.from_paper)
             for number, frame in enumerate(images.read_video(Path(file))):
                 faces = [judged(recogniser, t) | {"track": t.id, "live": t.live} for t in tracker.step(frame)]
                 yield {"file": file, "frame": number, "faces": faces}
