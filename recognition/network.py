@@ -1,24 +1,47 @@
 """Running ONNX networks with OpenCV."""
 
 import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Generic, TypeVar
 
 import cv2
 
 from recognition.arrays import Array
 
 ASSETS = Path(__file__).parent / "assets"
+MOST_COPIES = 2
+
+Net = TypeVar("Net")
+
+
+class Copies(Generic[Net]):
+    """An OpenCV network serves one thread at a time, so another copy is loaded when two threads want it at once."""
+
+    def __init__(self, load: Callable[[], Net]) -> None:
+        self._load, self._idle = load, [load()]
+        self._turns = threading.Semaphore(MOST_COPIES)
+
+    @contextmanager
+    def borrowed(self) -> Iterator[Net]:
+        with self._turns:
+            try:
+                net = self._idle.pop()
+            except IndexError:
+                net = self._load()
+            yield net
+            self._idle.append(net)
 
 
 class Network:
-    """One loaded network, which any number of cameras and threads may share."""
+    """One network, which any number of cameras and threads may share."""
 
     def __init__(self, path: Path) -> None:
-        self._net = cv2.dnn.readNetFromONNX(str(path))
-        self._lock = threading.Lock()
+        self._copies = Copies(lambda: cv2.dnn.readNetFromONNX(str(path)))
 
     def __call__(self, batch: Array) -> Array:
         """Run on a float32 batch of shape (n, channels, height, width)."""
-        with self._lock:
-            self._net.setInput(batch, "data")
-            return self._net.forward().copy()
+        with self._copies.borrowed() as net:
+            net.setInput(batch, "data")
+            return net.forward().copy()

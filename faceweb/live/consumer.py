@@ -18,8 +18,8 @@ from faceweb.live.station import Reply, Round, Station
 from faceweb.live.visitor import Visitor, from_this_site
 from recognition.images import Frame, UnusableImageError
 
-GUEST_FRAME_SECONDS = 0.1
-STRAINED_GUEST_FRAME_SECONDS = 1.0
+GUEST_FRAME_SECONDS = 0.09
+STRAINED_GUEST_FRAME_SECONDS = 5.0
 MOST_INSTRUCTIONS = 20  # between two frames
 TRUSTED_SECONDS = 10  # for which a camera may go on without the database confirming who may be named
 
@@ -41,7 +41,7 @@ class CameraConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         self._answering: asyncio.Task[None] | None = None
         self._opened = self._confirmed = time.monotonic()
         self._frames = self._instructions = 0
-        self._seconds = 0.0
+        self._seconds = self._started = 0.0
 
     @property
     def is_busy(self) -> bool:
@@ -91,9 +91,10 @@ class CameraConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
             self._answering = asyncio.create_task(self._answer(bytes_data or b""))
 
     async def _answer(self, jpeg: bytes) -> None:
-        started, is_guest = time.monotonic(), self.station.is_guest
-        if is_guest and hub.is_strained():
-            await asyncio.sleep(STRAINED_GUEST_FRAME_SECONDS)
+        if is_guest := self.station.is_guest:
+            spacing = STRAINED_GUEST_FRAME_SECONDS if hub.is_strained() else GUEST_FRAME_SECONDS
+            await asyncio.sleep(self._started + spacing - time.monotonic())
+        self._started = time.monotonic()
         try:
             reply = await asyncio.wrap_future(
                 (hub.guest_vision if is_guest else hub.vision).submit(self._reply_to, jpeg)
@@ -103,9 +104,7 @@ class CameraConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
             await self._end(Goodbye.FAULT)
             return
         self._frames += 1
-        self._seconds += time.monotonic() - started
-        if is_guest:
-            await asyncio.sleep(started + GUEST_FRAME_SECONDS - time.monotonic())
+        self._seconds += time.monotonic() - self._started
         self._answering = None
         if self in hub.cameras:
             await self.send(json.dumps(reply))

@@ -1,6 +1,5 @@
 """YuNet, from the OpenCV Zoo."""
 
-import threading
 from pathlib import Path
 
 import cv2
@@ -8,6 +7,7 @@ import cv2
 from recognition.arrays import Image
 from recognition.faces import Box, Face, Square
 from recognition.finders.scanning import ScanningFinder
+from recognition.network import Copies
 from recognition.picture import Picture
 
 SMALLEST_SEEN = 20  # pixels of face width that a scan needs
@@ -18,13 +18,12 @@ PROPOSED, SURE = 0.5, 0.8
 
 class _Detector:
     def __init__(self, weights: Path) -> None:
-        self._detector = cv2.FaceDetectorYN.create(str(weights), "", (CLOSE_UP, CLOSE_UP), PROPOSED)
-        self._lock = threading.Lock()
+        self._copies = Copies(lambda: cv2.FaceDetectorYN.create(str(weights), "", (CLOSE_UP, CLOSE_UP), PROPOSED))
 
     def __call__(self, image: Image) -> list[Face]:
-        with self._lock:
-            self._detector.setInputSize((image.shape[1], image.shape[0]))
-            rows = self._detector.detect(image)[1]
+        with self._copies.borrowed() as detector:
+            detector.setInputSize((image.shape[1], image.shape[0]))
+            rows = detector.detect(image)[1]
         if rows is None:
             return []
         return [Face(Box(*row[:4].tolist()), row[4:14].reshape(5, 2), float(row[14])) for row in rows]

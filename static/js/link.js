@@ -15,7 +15,7 @@ const OFFLINE = "The server cannot be reached. Trying again…";
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 export class Link {
-  interval = 1000 / 12;
+  interval = 100;
   #socket = null;
   #level = 0;
   #delays = [];

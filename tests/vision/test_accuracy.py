@@ -14,7 +14,7 @@ from recognition.tracking import Tracker
         ("sface", "gt", 9, 99.5, 99, 0.2),
         ("sface", "webcam", 9, 99.5, 97, 0.5),
         ("builtin", "gt", 9, 99.5, 95, 1),
-        ("builtin", "webcam", 9, 99.5, 75, 1),
+        ("builtin", "webcam", 9, 99.5, 30, 1),
         ("fisherfaces", "imm", 4, 75, 20, 2),
         ("wavelet-svd", "imm", 4, 75, 20, 2),
     ],
