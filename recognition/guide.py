@@ -43,7 +43,7 @@ class Guide:
         self._pipeline, self._watcher = pipeline, pipeline.finder.watch()
         self._projection = pipeline.population.projection()
         self._glances: list[Array] = []
-        self._first: Array | None = None
+        self._vectors: list[Array] = []
         self._asked_at: float | None = None
 
     @property
@@ -65,9 +65,11 @@ class Guide:
         if waited < (PAUSE if is_wanted else PATIENCE):
             return Advice(faces, pose.request)
         vector = self._projection(self._pipeline.descriptor.describe(frame, face))
-        self._first = vector if self._first is None else self._first
-        if vector @ self._first < self._pipeline.population.tail.exceeded(1e-4):
-            return Advice(faces, "This does not look like the first shot. Face the camera, or start again")
+        if self._vectors and max(vector @ each for each in self._vectors) < self._pipeline.population.tail.exceeded(
+            1e-3
+        ):
+            return Advice(faces, "This does not look like the earlier shots. Face the camera, or start again")
+        self._vectors.append(vector)
         self._glances.append(glance)
         self._asked_at = now
         return Advice(faces, SHOTS[self.taken].request if self.taken < len(SHOTS) else "Done", keep=True)

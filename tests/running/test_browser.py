@@ -57,11 +57,10 @@ def test_a_new_user_enrols_at_the_webcam_and_takes_attendance(site, browse):
         picture, box = page.locator(".picture").bounding_box(), page.locator(".box.named").bounding_box()
         return (box["x"] + box["width"] / 2 - picture["x"]) / picture["width"]
 
-    assert across() == pytest.approx(0.75, abs=0.03)
+    eventually(lambda: across() == pytest.approx(0.75, abs=0.03))
     page.get_by_label("Mirror").uncheck()
     page.set_viewport_size({"width": 390, "height": 800})
-    page.wait_for_timeout(1000)
-    assert across() == pytest.approx(0.25, abs=0.03)
+    eventually(lambda: across() == pytest.approx(0.25, abs=0.03))
 
     site.interrupt()
     expect(page.get_by_text("The server cannot be reached")).to_be_visible()

@@ -88,7 +88,7 @@ def test_the_guide_hints_and_keeps_shots_of_one_person_only():
     assert guide.taken == 0
     advice(scene(head(1)))
     taken = guide.taken
-    assert "first shot" in advice(scene(head(7)))
+    assert "earlier shots" in advice(scene(head(7)))
     assert 0 < guide.taken == taken
     advice(scene(head(1, 2)))
     assert (advice(scene(head(1, 6))), guide.taken) == ("Done", len(SHOTS))
