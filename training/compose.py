@@ -14,6 +14,7 @@ from recognition.faces import STANDARD_LANDMARKS, Square
 from recognition.matching.projection import lda
 from recognition.matching.scatter import Scatter
 from training import corpus, distort
+from training.label import MIRRORED_ORDER
 from training.teacher import Teacher
 
 SIZE = 112
@@ -37,7 +38,7 @@ class Composer:
                 if face.confidence > 0.8 and face.box.width > 55 and face.box.overlap(sample.picture.box) > 0.9:
                     tile, shape = sample.picture.cut(face.square, SIZE), face.square.from_picture(face.landmarks)
                     tiles += [tile, cv2.flip(tile, 1)]
-                    shapes += [shape, shape[[1, 0, 2, 4, 3]] * [-1, 1] + [1, 0]]
+                    shapes += [shape, shape[MIRRORED_ORDER] * [-1, 1] + [1, 0]]
                     weights += [people.count(sample.person) ** -0.5] * 2
                     labels.append(sample.person if face is sample.faces[0] else str(len(labels)))
         self.tiles, self.shapes = np.array(tiles), np.array(shapes).reshape(-1, 10)

@@ -21,9 +21,7 @@ from faceweb.enrolment.photos import Shot, shoot
 from faceweb.galleries.models import Gallery
 from faceweb.people.models import Person
 from faceweb.web import RefusedError
-from recognition.faces import Box
 from recognition.images import UnusableImageError, check_size, is_clutter
-from recognition.portraits import Portrait
 
 MOST_FILES = 10_000
 MOST_GROWTH = 4  # times the upload limit, when unpacked
@@ -125,5 +123,5 @@ def import_draft(draft: Draft, wording: str, by: User) -> int:
     shots = defaultdict(list)
     for photo in draft.photos.filter(ready=True, problem="").order_by("pk"):
         if photo.owner in owners:
-            shots[photo.owner].append(Shot(photo.source, Portrait(bytes(photo.data), Box(*photo.box))))
+            shots[photo.owner].append(Shot(photo.source, photo.portrait))
     return import_shots(draft.gallery, directory, shots, wording, by)

@@ -10,6 +10,8 @@ from django.utils import timezone
 from faceweb.accounts.models import User, digest
 from faceweb.galleries.models import Gallery
 from faceweb.people.models import Person
+from recognition.faces import Box
+from recognition.portraits import Portrait
 
 
 class Invitation(models.Model):
@@ -75,3 +77,7 @@ class DraftPhoto(models.Model):
 
     def __str__(self) -> str:
         return f"Draft photo {self.pk}"
+
+    @property
+    def portrait(self) -> Portrait:
+        return Portrait(bytes(self.data), Box(*self.box))

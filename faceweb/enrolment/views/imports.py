@@ -17,8 +17,7 @@ from faceweb.enrolment.models import Draft
 from faceweb.enrolment.roster_file import Row, read_roster
 from faceweb.galleries.access import gallery_for
 from faceweb.web import RefusedError, page_of, posted
-from recognition.faces import Box
-from recognition.portraits import Portrait, thumbnail
+from recognition.portraits import thumbnail
 
 
 def upload(request: HttpRequest, slug: str) -> HttpResponse:
@@ -54,8 +53,8 @@ def draft(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 
 def draft_photo(request: HttpRequest, slug: str, pk: int, photo: int) -> HttpResponse:
     photos = get_object_or_404(gallery_for(request, slug).drafts, pk=pk).photos
-    found = get_object_or_404(photos, pk=photo, ready=True, problem="")
-    return HttpResponse(thumbnail(Portrait(bytes(found.data), Box(*found.box)).picture, Box(*found.box)), "image/jpeg")
+    portrait = get_object_or_404(photos, pk=photo, ready=True, problem="").portrait
+    return HttpResponse(thumbnail(portrait.picture, portrait.box), "image/jpeg")
 
 
 def _roster(request: HttpRequest, draft: Draft) -> HttpResponse:
