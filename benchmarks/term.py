@@ -8,10 +8,11 @@ from django.db import connection, transaction
 
 from benchmarks.common import seconds
 from faceweb.attendance.models import Mark, Meeting, Status
-from faceweb.galleries import jobs
-from faceweb.galleries.models import Description, Gallery, Membership
-from faceweb.galleries.recogniser import recogniser_for
+from faceweb.galleries.models import Gallery, Membership
 from faceweb.people.models import ConsentState, Person, Photo
+from faceweb.recognisers import jobs
+from faceweb.recognisers.models import Description
+from faceweb.recognisers.recogniser import recogniser_for
 
 START = datetime(2026, 1, 5, 9, tzinfo=UTC)
 

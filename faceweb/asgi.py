@@ -9,6 +9,6 @@ from django.core.asgi import get_asgi_application
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "faceweb.settings")
 pages = get_asgi_application()
 
-from faceweb.live.urls import sockets  # noqa: E402  (models can be imported only once Django is set up)
+from faceweb.urls import sockets  # noqa: E402  (models can be imported only once Django is set up)
 
 application = ProtocolTypeRouter({"http": pages, "websocket": CookieMiddleware(URLRouter(sockets))})

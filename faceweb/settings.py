@@ -11,8 +11,8 @@ import environ
 import platformdirs
 import tzlocal
 
-from faceweb.environment import flag, number, time_zone
-from faceweb.private_files import kept
+from faceweb.core.environment import flag, number, time_zone
+from faceweb.core.private_files import kept
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -44,7 +44,7 @@ BEHIND_PROXY = SITE_URL.startswith("https://")
 LAN: bool = flag("FACEWEB_LAN", False)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [urlsplit(SITE_URL).hostname])]
 if LAN:
-    from faceweb import lan
+    from faceweb.runtime import lan
 
     ALLOWED_HOSTS += lan.addresses() + lan.host_names()
 if BEHIND_PROXY:
@@ -103,7 +103,7 @@ CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 CELERY_BEAT_SCHEDULE = {
     task: {"task": f"faceweb.{task}", "schedule": seconds, "options": {"expires": seconds}}
     for task, seconds in {
-        "galleries.tasks.sweep": 5,
+        "recognisers.tasks.sweep": 5,
         "enrolment.tasks.sweep": 15,
         "attendance.tasks.close_meetings": 15,
         "privacy.tasks.enforce_retention": 600,
@@ -113,10 +113,12 @@ CELERY_BEAT_SCHEDULE = {
 # Django
 
 INSTALLED_APPS = [
-    "faceweb",
+    "faceweb.runtime",
     "faceweb.accounts",
     "faceweb.people",
     "faceweb.galleries",
+    "faceweb.recognisers",
+    "faceweb.devices",
     "faceweb.enrolment",
     "faceweb.history",
     "faceweb.attendance",
@@ -146,9 +148,10 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
-    "faceweb.web.private_pages",
+    "faceweb.core.middleware.private_pages",
 ]
 ROOT_URLCONF = "faceweb.urls"
+ASGI_APPLICATION = "faceweb.asgi.application"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
@@ -159,13 +162,13 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "faceweb.web.site",
+                "faceweb.core.pages.site",
             ],
             "builtins": ["django.templatetags.static", "django.templatetags.tz"],
         },
     }
 ]
-FORM_RENDERER = "faceweb.web.FormRenderer"
+FORM_RENDERER = "faceweb.core.forms.FormRenderer"
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [RESOURCES / "static"]
 SERVESTATIC_USE_FINDERS = True
@@ -219,7 +222,7 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {
-        "discreet": {"class": "faceweb.logs.DiscreetFormatter", "format": "%(asctime)s %(levelname)s %(message)s"}
+        "discreet": {"class": "faceweb.core.logs.DiscreetFormatter", "format": "%(asctime)s %(levelname)s %(message)s"}
     },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "discreet"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},

@@ -1,10 +1,19 @@
+from channels.security.websocket import WebsocketDenier
 from django.contrib import admin
-from django.urls import include, path
+from django.urls import include, path, re_path
 
-APPS = ("accounts", "galleries", "enrolment", "history", "attendance", "privacy", "live", "backoffice")
+from faceweb.live.urls import sockets as cameras
+from faceweb.studio.urls import sockets as studio
+
+APPS = (
+    *("accounts", "galleries", "recognisers", "devices", "enrolment", "history", "attendance"),
+    *("privacy", "live", "studio", "backoffice"),
+)
 
 urlpatterns = [
     *(path("", include(f"faceweb.{app}.urls")) for app in APPS),
     path("api/v1/", include("faceweb.api.urls")),
     path("admin/", admin.site.urls),
 ]
+
+sockets = [*cameras, *studio, re_path("", WebsocketDenier.as_asgi())]

@@ -9,9 +9,9 @@ from django.test import Client
 
 from faceweb.accounts.models import Role, User
 from faceweb.enrolment import photos
-from faceweb.galleries import jobs
 from faceweb.galleries.models import Gallery
 from faceweb.people.models import Consent, ConsentState, Person
+from faceweb.recognisers import jobs
 from tests import faces
 from tests.served import Site
 

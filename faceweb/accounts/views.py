@@ -10,7 +10,7 @@ from django.utils.crypto import constant_time_compare
 from faceweb.accounts.first_run import setup_token
 from faceweb.accounts.forms import AccountForm
 from faceweb.accounts.models import AuditEntry, Role, User, audit
-from faceweb.web import posted
+from faceweb.core.pages import posted
 
 
 def sign_in(request: HttpRequest, user: User) -> None:

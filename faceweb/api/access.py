@@ -8,7 +8,7 @@ from rest_framework.authentication import BaseAuthentication
 from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 
-from faceweb.galleries.models import Key
+from faceweb.devices.models import Key
 
 
 class KeyAuthentication(BaseAuthentication):

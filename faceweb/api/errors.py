@@ -7,7 +7,7 @@ from django.http import Http404
 from rest_framework import exceptions, views
 from rest_framework.response import Response
 
-from faceweb.web import RefusedError
+from faceweb.core.errors import RefusedError
 from recognition.images import UnusableImageError
 
 

@@ -3,9 +3,10 @@ from typing import Any
 from rest_framework import serializers
 
 from faceweb.attendance.models import Mark, Meeting, Status
-from faceweb.galleries.models import Gallery, Job
+from faceweb.galleries.models import Gallery
 from faceweb.history.models import Sighting
 from faceweb.people.models import ConsentState, Person, Photo
+from faceweb.recognisers.models import Job
 
 
 class GallerySerializer(serializers.ModelSerializer[Gallery]):

@@ -18,14 +18,16 @@ from faceweb.api import serializers
 from faceweb.api.paging import PagingByTime
 from faceweb.attendance import marking, meetings
 from faceweb.attendance.models import Mark, Meeting, Source
+from faceweb.core.errors import RefusedError
+from faceweb.devices.models import Key
 from faceweb.enrolment import photos
 from faceweb.enrolment.members import add_member
-from faceweb.galleries import jobs
-from faceweb.galleries.models import Gallery, Job, Key
-from faceweb.galleries.recogniser import recogniser_for
+from faceweb.galleries.models import Gallery
 from faceweb.history.models import Sighting
 from faceweb.people.models import REFUSALS, Consent, ConsentState, Person, Photo
-from faceweb.web import RefusedError
+from faceweb.recognisers import jobs
+from faceweb.recognisers.models import Job
+from faceweb.recognisers.recogniser import recogniser_for
 from recognition.images import UnusableImageError, read_photo
 
 TAKEN_ID = "Somebody on this site already has that id."

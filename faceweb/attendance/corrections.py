@@ -8,10 +8,10 @@ from django.db.models import Q
 from faceweb.accounts.models import User
 from faceweb.attendance import marking
 from faceweb.attendance.models import BY_CAMERA, Mark, Meeting, Source, Status
+from faceweb.core.errors import RefusedError
 from faceweb.enrolment.photos import Shot, add_shots
 from faceweb.history.models import Camera, Sighting, Snapshot
 from faceweb.people.models import Person
-from faceweb.web import RefusedError
 
 REASON = "A sighting was corrected."
 SOURCES: dict[str, Source] = {Camera.Kind.KIOSK: Source.KIOSK, Camera.Kind.REMOTE: Source.REMOTE}

@@ -7,9 +7,9 @@ from django.db.models import QuerySet
 
 from faceweb.attendance.models import DaysOff, Meeting, Slot, Status
 from faceweb.attendance.timetable import days_of
+from faceweb.core.forms import DateInput, TimeInput
 from faceweb.galleries.models import Gallery
 from faceweb.people.models import Person
-from faceweb.web import DateInput, TimeInput
 
 LONGEST = timedelta(days=731)
 

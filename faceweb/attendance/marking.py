@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from faceweb.accounts.models import User
 from faceweb.attendance.models import BY_CAMERA, Mark, MarkChange, Meeting, Source, Status
+from faceweb.core.errors import RefusedError
 from faceweb.history.models import Sighting
 from faceweb.people.models import ConsentState
-from faceweb.web import RefusedError
 
 
 def locked(meeting: int) -> Meeting:

@@ -9,7 +9,8 @@ from django.utils import timezone
 from faceweb.accounts.models import User
 from faceweb.attendance import marking
 from faceweb.attendance.models import Coverage, Meeting, Source, Status
-from faceweb.galleries.models import Gallery, Key
+from faceweb.devices.models import Key
+from faceweb.galleries.models import Gallery
 
 UNPLANNED_LENGTH = timedelta(hours=1)
 UNPLANNED_GRACE = timedelta(minutes=15)  # it stays open this long after a watched camera's last frame

@@ -4,10 +4,10 @@ from django.db import transaction
 
 from faceweb.accounts.models import User
 from faceweb.attendance.models import Status
+from faceweb.core.errors import RefusedError
 from faceweb.people.models import Person
 from faceweb.people.signals import Change, announce
 from faceweb.privacy.erasure import erase
-from faceweb.web import RefusedError
 
 
 @transaction.atomic

@@ -10,11 +10,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 from faceweb.accounts.access import signed_in
 from faceweb.accounts.models import User
 from faceweb.backoffice.merging import merge
-from faceweb.galleries import jobs, weights
+from faceweb.core.errors import RefusedError
+from faceweb.core.pages import numbers
 from faceweb.galleries.access import gallery_for
-from faceweb.galleries.models import Gallery, Job, Pulse
+from faceweb.galleries.models import Gallery
 from faceweb.people.models import Person, Photo
-from faceweb.web import RefusedError, numbers
+from faceweb.recognisers import jobs, weights
+from faceweb.recognisers.models import Job, model_in_use
+from faceweb.runtime.models import Heartbeat
 
 MOST_LISTED = 50
 
@@ -49,7 +52,7 @@ def health(request: HttpRequest, slug: str) -> HttpResponse:
     if request.method == "POST":
         _remedy(request, gallery)
         return redirect("health", slug)
-    version = gallery.model_in_use()
+    version = model_in_use(gallery)
     context = _findings(gallery, version.health if version else {}) | {
         "version": version,
         "title": f"Health of {gallery}",
@@ -81,7 +84,7 @@ def trial(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         gallery.save()
         messages.success(request, f"{gallery} is switching to {gallery.method}.")
         return redirect("admin:galleries_gallery_changelist")
-    context = {"job": job, "version": gallery.model_in_use(), "title": f"{job.trial_method} on {gallery}"}
+    context = {"job": job, "version": model_in_use(gallery), "title": f"{job.trial_method} on {gallery}"}
     return render(
         request, "admin/trial.html", admin.site.each_context(request) | _findings(gallery, job.trial_health) | context
     )
@@ -90,8 +93,8 @@ def trial(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 def status(request: HttpRequest) -> HttpResponse:
     _administrator(request)
     context = {
-        "cameras": [camera for pulse in Pulse.alive(Pulse.Kind.WEB) for camera in pulse.cameras],
-        "workers": Pulse.alive(Pulse.Kind.WORKER).count(),
+        "cameras": [camera for heartbeat in Heartbeat.alive(Heartbeat.Kind.WEB) for camera in heartbeat.cameras],
+        "workers": Heartbeat.alive(Heartbeat.Kind.WORKER).count(),
         "jobs": Job.objects.select_related("gallery")[:10],
         "no_weights": "" if weights.at_hand() else weights.why_missing(),
         "database": connection.display_name,
@@ -103,6 +106,6 @@ def status(request: HttpRequest) -> HttpResponse:
 @login_not_required
 def healthz(request: HttpRequest) -> HttpResponse:
     try:
-        return JsonResponse({"ready": True, "worker": Pulse.alive(Pulse.Kind.WORKER).exists()})
+        return JsonResponse({"ready": True, "worker": Heartbeat.alive(Heartbeat.Kind.WORKER).exists()})
     except Error:
         return JsonResponse({"ready": False}, status=503)

@@ -1,26 +1,22 @@
-"""A ZIP of photos: unpacked into a draft, cut into portraits by the worker, then enrolled all at once."""
+"""A ZIP of photos: unpacked into a draft, and cut into portraits by the worker."""
 
 import io
 import logging
 import zipfile
 import zlib
-from collections import defaultdict
-from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import IO
 
 from django.conf import settings
-from django.db import transaction
 
 from faceweb.accounts.models import User
 from faceweb.celery import app, send_after_commit
+from faceweb.core.errors import RefusedError
 from faceweb.enrolment.archive_layout import owners_of
-from faceweb.enrolment.members import Directory, import_shots
+from faceweb.enrolment.members import Directory
 from faceweb.enrolment.models import Draft, DraftPhoto
-from faceweb.enrolment.photos import Shot, shoot
+from faceweb.enrolment.photos import shoot
 from faceweb.galleries.models import Gallery
-from faceweb.people.models import Person
-from faceweb.web import RefusedError
 from recognition.images import UnusableImageError, check_size, is_clutter
 
 MOST_FILES = 10_000
@@ -28,17 +24,6 @@ MOST_GROWTH = 4  # times the upload limit, when unpacked
 FILES_PER_TASK = 100  # so that trainings and the closing of meetings get their turn
 
 logger = logging.getLogger(__name__)
-
-
-@dataclass
-class Group:
-    """One person's files."""
-
-    owner: str
-    person: Person | None = None
-    problem: str = ""
-    usable: list[DraftPhoto] = field(default_factory=list)
-    skipped: list[DraftPhoto] = field(default_factory=list)
 
 
 def unpack(gallery: Gallery, file: IO[bytes], by: User) -> Draft:
@@ -98,30 +83,3 @@ def cut_portraits(draft: int) -> None:
                 )
     if waiting.exists():
         send_after_commit(cut_portraits, draft)
-
-
-def groups(draft: Draft, directory: Directory) -> list[Group]:
-    by_owner: dict[str, Group] = {}
-    for photo in draft.photos.defer("data").order_by("pk"):
-        group = by_owner.setdefault(photo.owner, Group(photo.owner))
-        (group.skipped if photo.problem else group.usable).append(photo)
-    for group in by_owner.values():
-        try:
-            group.person = directory.to_enrol(group.owner)
-        except RefusedError as refusal:
-            group.problem = str(refusal)
-        else:
-            if not group.person and not all(photo.may_be_new for photo in group.usable):
-                group.problem = "No member has this id or name. Import the roster first."
-    return list(by_owner.values())
-
-
-@transaction.atomic
-def import_draft(draft: Draft, wording: str, by: User) -> int:
-    directory = Directory(draft.gallery)
-    owners = {group.owner for group in groups(draft, directory) if not group.problem}
-    shots = defaultdict(list)
-    for photo in draft.photos.filter(ready=True, problem="").order_by("pk"):
-        if photo.owner in owners:
-            shots[photo.owner].append(Shot(photo.source, photo.portrait))
-    return import_shots(draft.gallery, directory, shots, wording, by)

@@ -5,8 +5,8 @@ from pathlib import PurePosixPath
 
 import PIL.Image
 
+from faceweb.core.errors import RefusedError
 from faceweb.enrolment.members import Directory
-from faceweb.web import RefusedError
 
 
 @dataclass(frozen=True)

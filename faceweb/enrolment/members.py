@@ -7,15 +7,11 @@ from collections.abc import Mapping
 from django.db import transaction
 
 from faceweb.accounts.models import User
+from faceweb.core.errors import RefusedError
+from faceweb.core.names import loosely
 from faceweb.enrolment.photos import Shot, add_shots
 from faceweb.galleries.models import Gallery
 from faceweb.people.models import REFUSALS, Consent, ConsentState, Person
-from faceweb.web import RefusedError
-
-
-def loosely(name: str) -> str:
-    """The same for “Ada_Lovelace”, “ada  lovelace”, and a name as macOS spells it in a folder."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
 
 
 class Directory:

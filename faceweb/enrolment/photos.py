@@ -8,11 +8,11 @@ from typing import IO
 from django.conf import settings
 from django.db import transaction
 
+from faceweb.core.errors import RefusedError
 from faceweb.galleries.models import Gallery
-from faceweb.galleries.recogniser import Member, recogniser_for
 from faceweb.people.models import ConsentState, Person, Photo
 from faceweb.people.signals import Change, announce
-from faceweb.web import RefusedError
+from faceweb.recognisers.recogniser import Member, recogniser_for
 from recognition import methods
 from recognition.images import UnusableImageError, check_size, read_photo
 from recognition.portraits import Portrait, portrait_of

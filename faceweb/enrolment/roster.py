@@ -10,13 +10,13 @@ from django.core.validators import validate_email
 from django.db import transaction
 
 from faceweb.accounts.models import AuditEntry, User, audit
-from faceweb.enrolment.members import loosely
+from faceweb.core.errors import RefusedError
+from faceweb.core.names import loosely
 from faceweb.enrolment.roster_file import Row
-from faceweb.galleries import jobs
 from faceweb.galleries.models import Gallery, Membership, people_run_by
 from faceweb.people.models import Person, generated_code
 from faceweb.people.signals import Change, announce
-from faceweb.web import RefusedError
+from faceweb.recognisers import jobs
 
 PROBLEMS_SHOWN = 20
 # Signs that no name has, but that another alphabet gives when it is read as Western.

@@ -12,8 +12,8 @@ from typing import IO, Any
 
 import charset_normalizer
 
-from faceweb.spreadsheets import unescaped
-from faceweb.web import RefusedError
+from faceweb.core.errors import RefusedError
+from faceweb.core.spreadsheets import unescaped
 
 MOST_BYTES = 10 * 2**20
 MOST_UNPACKED_BYTES = 100 * 2**20

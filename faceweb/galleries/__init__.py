@@ -1,1 +1,1 @@
-"""Galleries, their members, staff and keys, and the training of their models."""
+"""Galleries, their groups, members and staff, and who may do what to whom."""

@@ -5,9 +5,9 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from faceweb.accounts.access import signed_in
+from faceweb.core.errors import RefusedError
 from faceweb.galleries.models import Gallery, people_run_by
 from faceweb.people.models import Person
-from faceweb.web import RefusedError
 
 
 def gallery_for(request: HttpRequest, slug: str) -> Gallery:

@@ -5,10 +5,10 @@ import django_filters
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from faceweb.core.forms import DateInput
 from faceweb.galleries.models import Gallery
 from faceweb.history.models import Camera, Sighting
 from faceweb.people.models import Person
-from faceweb.web import DateInput
 
 RESULTS = {"named": Q(person__isnull=False), "unknown": Q(person=None), "corrected": Q(corrected=True)}
 

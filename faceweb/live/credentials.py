@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from faceweb.attendance.models import Source
-from faceweb.galleries.models import Gallery, Key
+from faceweb.devices.models import Key
+from faceweb.galleries.models import Gallery
 from faceweb.history.models import Camera
 from faceweb.live.visitor import Visitor
 from faceweb.people.models import ConsentState

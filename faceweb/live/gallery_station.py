@@ -6,11 +6,11 @@ from django.utils import timezone
 
 from faceweb.attendance.models import Meeting
 from faceweb.galleries.models import Gallery
-from faceweb.galleries.recogniser import Recogniser, recogniser_for
 from faceweb.live.credentials import Credential, credential_of
 from faceweb.live.recorder import Recorder
 from faceweb.live.station import Reply, Round, Station
 from faceweb.live.visitor import Visitor
+from faceweb.recognisers.recogniser import Recogniser, recogniser_for
 from recognition.images import Frame
 from recognition.liveness import is_at_edge
 from recognition.matching.model import Model

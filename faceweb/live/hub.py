@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from django.db import connection
 
-from faceweb.galleries.models import Pulse
 from faceweb.live.station import Round, Station
+from faceweb.runtime.models import Heartbeat
 
 if TYPE_CHECKING:
     from faceweb.live.consumer import CameraConsumer
@@ -75,8 +75,8 @@ async def _go_round() -> None:
             allowed = await read(_refresh, [camera.station for camera in present])
             for camera, still_allowed in zip(present, allowed, strict=True):
                 await camera.checked(still_allowed)
-        if (elapsed := time.monotonic() - reported) >= Pulse.SECONDS or not cameras:
-            write(Pulse.beat, Pulse.Kind.WEB, [camera.take_figures(elapsed) for camera in cameras])
+        if (elapsed := time.monotonic() - reported) >= Heartbeat.SECONDS or not cameras:
+            write(Heartbeat.beat, Heartbeat.Kind.WEB, [camera.take_figures(elapsed) for camera in cameras])
             reported += elapsed
 
 

@@ -10,12 +10,12 @@ from django.utils import timezone
 from faceweb.attendance import marking, meetings
 from faceweb.attendance.models import Mark, Meeting, Source
 from faceweb.galleries.models import Gallery
-from faceweb.galleries.recogniser import Member
 from faceweb.history import recording
 from faceweb.history.models import Sighting
 from faceweb.live import hub
 from faceweb.live.challenge import Challenge
 from faceweb.live.credentials import Credential
+from faceweb.recognisers.recogniser import Member
 from recognition.picture import Picture
 from recognition.tracking import Track
 

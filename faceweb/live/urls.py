@@ -1,17 +1,14 @@
-from channels.security.websocket import WebsocketDenier
-from django.urls import path, re_path
+from django.urls import path
 
 from faceweb.live import views
 from faceweb.live.consumer import CameraConsumer
 from faceweb.live.enrolment_station import EnrolmentStation
 from faceweb.live.gallery_station import GalleryStation
-from faceweb.live.studio import Studio
 
 urlpatterns = [
     path("galleries/<slug:slug>/take-attendance/", views.take_attendance, name="take_attendance"),
     path("galleries/<slug:slug>/check-in/", views.check_in, name="check_in"),
     path("meetings/<int:pk>/camera/", views.camera, name="camera"),
-    path("try/", views.try_it, name="try"),
     path("kiosk/", views.kiosk, name="kiosk"),
     path("kiosk/next/", views.kiosk_next, name="kiosk_next"),
 ]
@@ -19,6 +16,4 @@ urlpatterns = [
 sockets = [
     path("ws/v1/galleries/<slug:slug>/", CameraConsumer.as_asgi(make_station=GalleryStation)),
     path("ws/v1/people/<int:pk>/enrol/", CameraConsumer.as_asgi(make_station=EnrolmentStation)),
-    path("ws/v1/try/", CameraConsumer.as_asgi(make_station=Studio)),
-    re_path("", WebsocketDenier.as_asgi()),
 ]

@@ -9,11 +9,11 @@ from django.views.decorators.http import require_POST
 from faceweb.accounts.access import signed_in
 from faceweb.attendance import meetings
 from faceweb.attendance.access import meeting_for
+from faceweb.devices.models import Key, Pairing
 from faceweb.galleries.access import gallery_for
-from faceweb.galleries.models import Gallery, Key, Pairing
+from faceweb.galleries.models import Gallery
 from faceweb.live.visitor import KIOSK_COOKIE
 from faceweb.people.models import ConsentState
-from recognition.methods import METHODS
 
 KIOSK_COOKIE_SECONDS = 400 * 24 * 3600  # the longest that browsers allow; it is renewed whenever the page loads
 
@@ -36,14 +36,6 @@ def check_in(request: HttpRequest, slug: str) -> HttpResponse:
         messages.warning(request, "Only a current member who has consented can check in.")
         return redirect("my_record")
     return render(request, "live/check_in.html", {"place": gallery})
-
-
-@login_not_required
-def try_it(request: HttpRequest) -> HttpResponse:
-    if not settings.TRY_PAGE and not request.user.is_staff:
-        raise Http404
-    available = [method for method in METHODS.values() if method.is_available(settings.WEIGHTS_DIR)]
-    return render(request, "live/try.html", {"methods": available})
 
 
 def _kiosk_key(request: HttpRequest) -> Key | None:

@@ -12,7 +12,7 @@ from django.http import HttpRequest
 from django.http.request import split_domain_port, validate_host
 
 from faceweb.accounts.models import User
-from faceweb.galleries.models import Key
+from faceweb.devices.models import Key
 
 KIOSK_COOKIE = "faceweb_kiosk"
 

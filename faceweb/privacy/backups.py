@@ -24,17 +24,17 @@ from django.db.backends.sqlite3.base import DatabaseWrapper
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
 
-from faceweb import database
 from faceweb.accounts.models import AuditEntry, User, audit
+from faceweb.core.errors import RefusedError
 from faceweb.galleries.models import Gallery
 from faceweb.people.models import Person
 from faceweb.privacy.decisions import decisions_kept
-from faceweb.web import RefusedError
+from faceweb.runtime import database
 
 ENTRY = "faceweb.sqlite3"
 ALIAS = "backup"
 BATCH = 500
-NOT_RESTORED = ("sessions.Session", "galleries.Pulse", "enrolment.Draft", "enrolment.DraftPhoto")
+NOT_RESTORED = ("sessions.Session", "runtime.Heartbeat", "enrolment.Draft", "enrolment.DraftPhoto")
 
 
 def back_up(target: Path) -> None:

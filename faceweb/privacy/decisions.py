@@ -7,7 +7,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from faceweb.accounts.models import AuditEntry, User
-from faceweb.galleries.models import Key
+from faceweb.devices.models import Key
 from faceweb.people.models import REFUSALS, Consent, ConsentState, Person, forget_faces
 from faceweb.privacy.erasure import erase
 from faceweb.privacy.models import Erasure

@@ -5,7 +5,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from faceweb.accounts.models import AuditEntry, User, audit
-from faceweb.enrolment.members import loosely
+from faceweb.core.names import loosely
 from faceweb.enrolment.models import Draft, DraftPhoto
 from faceweb.people.models import Person, forget_faces
 from faceweb.privacy.models import Erasure

@@ -8,9 +8,9 @@ import numpy as np
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db.models import F
 
-from faceweb.galleries.models import Description
 from faceweb.history.models import Snapshot
 from faceweb.people.models import Person
+from faceweb.recognisers.models import Description
 
 
 def archive(person: Person) -> bytes:

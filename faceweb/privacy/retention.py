@@ -7,11 +7,14 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from faceweb import database
+from faceweb.devices.models import Pairing
 from faceweb.enrolment.models import Draft, Invitation
-from faceweb.galleries.models import Description, Job, Membership, Pairing, Pulse
+from faceweb.galleries.models import Membership
 from faceweb.history.models import Sighting, Snapshot
 from faceweb.people.models import Person, Photo, forget_faces
+from faceweb.recognisers.models import Description, Job
+from faceweb.runtime import database
+from faceweb.runtime.models import Heartbeat
 from recognition.methods import METHODS
 
 BATCH = 5000  # sightings per transaction, so that cameras are not kept waiting
@@ -32,7 +35,7 @@ def enforce() -> None:
     Invitation.objects.filter(expires__lt=now).delete()
     Pairing.objects.filter(created__lt=now - Pairing.LIFETIME).delete()
     Session.objects.filter(expire_date__lt=now).delete()
-    Pulse.objects.filter(at__lt=Pulse.recent()).delete()
+    Heartbeat.objects.filter(at__lt=Heartbeat.recent()).delete()
     Job.objects.filter(state=Job.State.DONE, touched__lt=now - settings.KEEP_THUMBNAILS).delete()
     database.scrub()
 

@@ -4,10 +4,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from faceweb.accounts.access import signed_in
 from faceweb.accounts.models import AuditEntry, audit
+from faceweb.core.pages import page_of
 from faceweb.enrolment.views.invitations import notice
 from faceweb.people.models import Consent, ConsentState, Person
 from faceweb.privacy import erasure, own_data
-from faceweb.web import page_of
 
 
 def my_record(request: HttpRequest) -> HttpResponse:

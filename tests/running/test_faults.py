@@ -14,7 +14,7 @@ from tests.served import Site, eventually
 ADA = faces.scene(faces.head(1))
 # Copies of one photo, enough to keep the worker busy for some seconds.
 LONG_TRAINING = """
-from faceweb.galleries import jobs
+from faceweb.recognisers import jobs
 photo = Photo.objects.first()
 Photo.objects.bulk_create(Photo(person=photo.person, source=n, jpeg=photo.jpeg, box=photo.box) for n in range(1500))
 jobs.request(Gallery.objects.get().pk)

@@ -5,9 +5,9 @@ from datetime import date, time, timedelta
 from faceweb.attendance import marking, timetable
 from faceweb.attendance.models import Source
 from faceweb.galleries.models import Gallery
-from faceweb.galleries.recogniser import recogniser_for
 from faceweb.history import recording
 from faceweb.history.models import Camera
+from faceweb.recognisers.recogniser import recogniser_for
 from recognition import methods
 from recognition.images import read_photo
 from recognition.picture import Picture

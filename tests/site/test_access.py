@@ -8,10 +8,12 @@ from websockets.exceptions import InvalidStatus
 
 from faceweb.accounts.first_run import setup_token
 from faceweb.accounts.models import AuditEntry, User
+from faceweb.devices.models import Key
 from faceweb.enrolment.models import DraftPhoto
-from faceweb.galleries import jobs
-from faceweb.galleries.models import Gallery, Key
-from faceweb.live.urls import sockets
+from faceweb.galleries.models import Gallery
+from faceweb.recognisers import jobs
+from faceweb.recognisers.models import model_in_use
+from faceweb.urls import sockets
 from tests.conftest import PASSWORD, trained
 from tests.site.records import see, slot
 
@@ -33,8 +35,8 @@ def addresses(gallery, alan, owner):
         "people/person": alan,
         "galleries/gallery": gallery,
         "galleries/membership": alan.memberships.get(),
-        "galleries/modelversion": trained(gallery).model_in_use(),
-        "galleries/job": gallery.jobs.first(),
+        "recognisers/modelversion": model_in_use(trained(gallery)),
+        "recognisers/job": gallery.jobs.first(),
         "accounts/user": owner.user,
         "accounts/auditentry": AuditEntry.objects.first(),
         "trials": jobs.request(gallery.pk, "eigenfaces"),

@@ -6,7 +6,8 @@ import pytest
 from django.test import Client
 
 from faceweb.attendance import meetings
-from faceweb.galleries.models import Gallery, Key
+from faceweb.devices.models import Key
+from faceweb.galleries.models import Gallery
 from tests import faces
 from tests.conftest import add_person, trained
 from tests.site.records import see

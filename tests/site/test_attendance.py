@@ -10,8 +10,9 @@ from django.utils import timezone
 
 from faceweb.attendance import corrections, marking, meetings, timetable
 from faceweb.attendance.models import DaysOff, Mark, Source, Status
-from faceweb.galleries.models import Key
+from faceweb.devices.models import Key
 from faceweb.history.models import Camera, Sighting, Snapshot
+from faceweb.recognisers.models import model_in_use
 from recognition.images import to_jpeg
 from tests import faces
 from tests.conftest import add_person, trained
@@ -177,7 +178,7 @@ def test_an_unknown_face_is_kept_only_by_choice_and_can_become_a_members_photo(g
     meeting.gallery.keep_unknown_faces = True
     trained(gallery)
     owner.post(f"/sightings/{see(meeting, None, 1).pk}/", {"person": ada.pk, "add_to_photos": "on"})
-    assert (register(meeting), trained(gallery).model_in_use().photo_count) == ({"Ada": "present"}, 6)
+    assert (register(meeting), model_in_use(trained(gallery)).photo_count) == ({"Ada": "present"}, 6)
 
 
 @pytest.mark.parametrize(

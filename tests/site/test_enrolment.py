@@ -13,6 +13,7 @@ from faceweb.enrolment import archive
 from faceweb.enrolment.models import Draft, Invitation
 from faceweb.galleries.models import Gallery
 from faceweb.people.models import Consent, ConsentState, Person
+from faceweb.recognisers.models import model_in_use
 from recognition.images import to_jpeg
 from tests import faces
 from tests.conftest import PASSWORD, add_person, trained
@@ -70,7 +71,7 @@ def test_the_admin_records_consent_and_takes_many_photos(administrator, gallery)
     assert administrator.post("/admin/people/person/add/", form | rows).status_code == 302
     record = Consent.objects.get()
     assert (record.wording, record.by, record.person.photos.count()) == ("Form 12", administrator.user, 2)
-    assert trained(gallery).model_in_use().people_count == 1
+    assert model_in_use(trained(gallery)).people_count == 1
 
 
 def upload_zip(client, files):
@@ -157,7 +158,7 @@ def test_an_invitation_works_once_and_its_photos_wait_for_approval(owner, galler
     assert Client().get(link).status_code == 404
     assert "a thumbnail for 30 days" in grace.consent_records.get(how="self").wording
     assert "Alan" not in visitor.post(f"/people/{grace.pk}/enrol/", {"photos": faces.photo(2, 7)}).text
-    assert trained(gallery).model_in_use().people_count == 1
+    assert model_in_use(trained(gallery)).people_count == 1
     assert "looks like that of Alan Turing" in owner.get(f"/people/{grace.pk}/").text
 
 

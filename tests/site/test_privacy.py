@@ -11,11 +11,12 @@ from django.utils import timezone
 
 from faceweb.accounts.models import AuditEntry, User
 from faceweb.backoffice.merging import merge
-from faceweb.galleries.models import Description, Key
+from faceweb.devices.models import Key
 from faceweb.history.models import Sighting, Snapshot
 from faceweb.people.models import Consent, ConsentState, Person, Photo
 from faceweb.privacy import retention
 from faceweb.privacy.erasure import erase
+from faceweb.recognisers.models import Description, model_in_use
 from recognition.matching.model import Model
 from tests.conftest import add_person, trained
 from tests.site.records import see, slot, who
@@ -77,7 +78,7 @@ def test_erasure_leaves_no_byte_of_a_person_and_everyone_else_recognised(
 def test_withdrawal_deletes_face_data_and_keeps_marks(gallery, meeting, ada, member):
     member.post(f"/people/{ada.pk}/withdraw/")
     assert (ada.photos.count(), Snapshot.objects.count(), ada.marks.count(), who(gallery, 1)) == (0, 1, 1, None)
-    assert ada.pk not in gallery.model_in_use().people
+    assert ada.pk not in model_in_use(gallery).people
     ada.save()  # A form that was open meanwhile.
     assert Person.objects.get(pk=ada.pk).consent == "withdrawn"
 

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from faceweb import spreadsheets
+from faceweb.core import spreadsheets
+from faceweb.core.errors import RefusedError
 from faceweb.enrolment import roster
 from faceweb.enrolment.roster_file import MOST_ROWS, read_roster
 from faceweb.galleries.models import Gallery
 from faceweb.people.models import Person
-from faceweb.web import RefusedError
 from tests.conftest import add_person
 
 CLEAN = "id,name,email\n007,Zoë Müller,zoe@example.org\n8,Søren O'Neil,\n"

@@ -13,7 +13,8 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from faceweb.attendance import meetings
 from faceweb.attendance.models import Mark
-from faceweb.galleries.models import Gallery, Key
+from faceweb.devices.models import Key
+from faceweb.galleries.models import Gallery
 from faceweb.history.models import Sighting
 from faceweb.people.models import Photo
 from faceweb.privacy.erasure import erase

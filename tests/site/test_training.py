@@ -3,11 +3,12 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from faceweb.core.errors import RefusedError
 from faceweb.enrolment import photos
-from faceweb.galleries import jobs, training
-from faceweb.galleries.models import Description, Gallery, Job
+from faceweb.galleries.models import Gallery
 from faceweb.privacy.erasure import erase
-from faceweb.web import RefusedError
+from faceweb.recognisers import jobs, training
+from faceweb.recognisers.models import Description, Job, model_in_use
 from tests import faces
 from tests.conftest import add_person, trained
 from tests.site.records import who
@@ -27,15 +28,15 @@ def test_a_change_of_method_projects_the_stored_photos_again(gallery, ada):
     gallery = trained(gallery)
     gallery.method = "fisherfaces"
     gallery.save()
-    version = trained(gallery).model_in_use()
+    version = model_in_use(trained(gallery))
     assert (version.method, version.people_count) == ("fisherfaces", 1)
     assert [bytes(old.data) for old in gallery.versions.filter(in_use=False)] == [b""]
 
 
 def test_automatic_moves_to_sface_when_its_weights_arrive(gallery, ada, settings, weights):
-    assert trained(gallery).model_in_use().method == "builtin"
+    assert model_in_use(trained(gallery)).method == "builtin"
     settings.WEIGHTS_DIR = weights
-    assert trained(gallery).model_in_use().method == "sface"
+    assert model_in_use(trained(gallery)).method == "sface"
     assert who(gallery, 1) == "Ada Lovelace"
 
 
@@ -58,7 +59,7 @@ def test_a_failed_job_shows_its_cause_and_the_old_model_stays(gallery, ada, owne
 
 def test_a_best_match_who_is_not_a_member_today_is_unknown(gallery, ada):
     gallery.memberships.update(since=gallery.today() + timedelta(days=1))
-    assert trained(gallery).model_in_use().people_count == 1
+    assert model_in_use(trained(gallery)).people_count == 1
     assert who(gallery, 1) is None
 
 
@@ -112,8 +113,8 @@ def test_health_names_problems_and_its_remedies_work(gallery, ada, alan, adminis
 def test_a_switch_to_a_papers_method_is_shown_before_it_takes_effect(gallery, ada, administrator):
     form = {"name": "Physics", "time_zone": "UTC", "method": "fisherfaces", "strictness": "standard"}
     trial = administrator.post(f"/admin/galleries/gallery/{gallery.pk}/change/", form).url
-    assert trained(gallery).model_in_use().method == "builtin"
+    assert model_in_use(trained(gallery)).method == "builtin"
     assert "1 enrolled" in administrator.get(trial).text
     administrator.post(trial)
-    assert trained(Gallery.objects.get()).model_in_use().method == "fisherfaces"
+    assert model_in_use(trained(Gallery.objects.get())).method == "fisherfaces"
     assert "Fisherface 1" in administrator.get("/galleries/physics/model/").text

@@ -15,10 +15,11 @@ from faceweb.attendance import corrections, marking, meetings, reports
 from faceweb.attendance.access import meeting_for
 from faceweb.attendance.forms import CorrectionForm, MarksForm
 from faceweb.attendance.models import Mark, Meeting, Status
+from faceweb.core.errors import RefusedError
+from faceweb.core.pages import numbers, page_of, posted, searched
 from faceweb.galleries.models import Gallery
 from faceweb.history.models import Sighting, Snapshot
 from faceweb.people.models import ConsentState, Person
-from faceweb.web import RefusedError, numbers, page_of, posted, searched
 
 PAGE = 200
 

@@ -5,15 +5,15 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
 
-from faceweb import spreadsheets
 from faceweb.accounts.access import signed_in
 from faceweb.accounts.models import AuditEntry, audit
 from faceweb.attendance import marking, reports
 from faceweb.attendance.forms import ExcuseForm, PeriodForm
 from faceweb.attendance.models import Mark, Meeting, Status
+from faceweb.core import spreadsheets
+from faceweb.core.pages import page_of, posted
 from faceweb.galleries.access import gallery_for
 from faceweb.people.models import Person
-from faceweb.web import page_of, posted
 
 PEOPLE_PER_PAGE, MEETINGS_PER_PAGE = 50, 20
 CHART_WIDTH = 1000

@@ -11,10 +11,11 @@ from faceweb.accounts.access import signed_in
 from faceweb.attendance import marking
 from faceweb.attendance.access import meeting_for
 from faceweb.attendance.models import Meeting, Source, Status
-from faceweb.galleries.model_pictures import data_url
-from faceweb.galleries.recogniser import Member, Recogniser, recogniser_for
+from faceweb.core.errors import RefusedError
+from faceweb.core.pages import numbers
 from faceweb.people.models import Photo
-from faceweb.web import RefusedError, numbers
+from faceweb.recognisers.model_pictures import data_url
+from faceweb.recognisers.recogniser import Member, Recogniser, recogniser_for
 from recognition.finders.scanning import ScanningFinder
 from recognition.images import UnusableImageError, read_photo
 from recognition.portraits import thumbnail

@@ -9,8 +9,8 @@ from django.views.decorators.http import require_POST
 from faceweb.attendance import reports, timetable
 from faceweb.attendance.forms import DaysOffForm, SlotForm
 from faceweb.attendance.models import DaysOff, Mark, Meeting, Slot
+from faceweb.core.pages import page_of, posted
 from faceweb.galleries.access import gallery_for
-from faceweb.web import page_of, posted
 
 
 def _with_tallies(meetings: list[Meeting]) -> list[tuple[Meeting, reports.Tally]]:

@@ -11,8 +11,9 @@ from faceweb.accounts.access import signed_in
 from faceweb.accounts.models import AuditEntry, audit
 from faceweb.backoffice.admin.base import Admin, ReadOnly
 from faceweb.backoffice.admin.people import GalleryFilter
-from faceweb.galleries import jobs
-from faceweb.galleries.models import Gallery, Job, Membership, ModelVersion, people_run_by
+from faceweb.galleries.models import Gallery, Membership, people_run_by
+from faceweb.recognisers import jobs
+from faceweb.recognisers.models import Job, ModelVersion, model_in_use
 from recognition.methods import METHODS
 
 
@@ -44,7 +45,7 @@ class GalleryAdmin(Admin):
             return "-"
         context = {
             "gallery": gallery,
-            "version": gallery.model_in_use(),
+            "version": model_in_use(gallery),
             "job": gallery.jobs.filter(trial_method="").first(),
         }
         return render_to_string("admin/model_state.html", context)

@@ -12,12 +12,13 @@ from django.utils.html import format_html
 
 from faceweb.accounts.access import signed_in
 from faceweb.backoffice.admin.base import Admin
+from faceweb.core.errors import RefusedError
+from faceweb.core.pages import numbers
 from faceweb.enrolment import photos
 from faceweb.enrolment.forms import wording_field
 from faceweb.galleries.models import Gallery, Membership, people_run_by
 from faceweb.people.models import Consent, ConsentState, Person, Photo
 from faceweb.privacy.erasure import erase
-from faceweb.web import RefusedError, numbers
 
 
 class ManyFilesInput(forms.FileInput):

@@ -10,13 +10,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
 
 from faceweb.accounts.access import signed_in
-from faceweb.enrolment import archive, roster
+from faceweb.core.errors import RefusedError
+from faceweb.core.pages import page_of, posted
+from faceweb.enrolment import archive, archive_import, roster
 from faceweb.enrolment.forms import ConsentForm, UploadForm
 from faceweb.enrolment.members import Directory
 from faceweb.enrolment.models import Draft
 from faceweb.enrolment.roster_file import Row, read_roster
 from faceweb.galleries.access import gallery_for
-from faceweb.web import RefusedError, page_of, posted
 from recognition.portraits import thumbnail
 
 
@@ -77,11 +78,13 @@ def _photos(request: HttpRequest, draft: Draft) -> HttpResponse:
     if done < total:
         return render(request, "enrolment/zip_preview.html", {"gallery": gallery, "done": done, "total": total})
     if form.is_valid():
-        added = archive.import_draft(draft, form.cleaned_data["wording"], signed_in(request))
+        added = archive_import.import_draft(draft, form.cleaned_data["wording"], signed_in(request))
         draft.delete()
         messages.success(request, f"{added} photo{pluralize(added)} added.")
         return redirect(gallery)
-    groups = sorted(archive.groups(draft, Directory(gallery)), key=lambda group: not (group.problem or group.skipped))
+    groups = sorted(
+        archive_import.groups(draft, Directory(gallery)), key=lambda group: not (group.problem or group.skipped)
+    )
     usable = sum(len(group.usable) for group in groups if not group.problem)
     context = {"gallery": gallery, "draft": draft, "form": form, "usable": usable, "skipped": total - usable}
     return render(request, "enrolment/zip_preview.html", context | {"page": page_of(request, groups)})

@@ -13,11 +13,12 @@ from django.utils.html import strip_tags
 from faceweb.accounts.access import signed_in
 from faceweb.accounts.forms import AccountForm
 from faceweb.accounts.views import sign_in
+from faceweb.core.addresses import absolute
+from faceweb.core.pages import numbers
 from faceweb.enrolment.models import Invitation
 from faceweb.galleries.access import gallery_for
 from faceweb.galleries.models import Gallery
 from faceweb.people.models import Consent, ConsentState, Person
-from faceweb.web import absolute, numbers
 
 
 def invite(request: HttpRequest, slug: str) -> HttpResponse:

@@ -9,15 +9,16 @@ from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from faceweb import spreadsheets
 from faceweb.accounts.access import signed_in
+from faceweb.core import spreadsheets
+from faceweb.core.errors import RefusedError
+from faceweb.core.pages import numbers, page_of, posted, searched
 from faceweb.enrolment import photos, roster
 from faceweb.enrolment.forms import ConsentForm, NewPersonForm
 from faceweb.enrolment.members import add_member
 from faceweb.galleries.access import gallery_for, person_for
 from faceweb.galleries.models import Gallery, people_run_by
 from faceweb.people.models import Consent, ConsentState, Person, Photo
-from faceweb.web import RefusedError, numbers, page_of, posted, searched
 from recognition.portraits import thumbnail
 
 

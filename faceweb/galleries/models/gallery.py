@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from datetime import date, timedelta
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
 from django.conf import settings
@@ -19,9 +19,6 @@ from faceweb.accounts.models import User
 from faceweb.people.models import ConsentState, Person, Photo, PhotoQuerySet
 from recognition import methods
 from recognition.matching.threshold import Strictness
-
-if TYPE_CHECKING:
-    from faceweb.galleries.models.training import ModelVersion
 
 AUTOMATIC = "automatic"
 
@@ -102,9 +99,6 @@ class Gallery(models.Model):
     @property
     def wanted_method(self) -> methods.Method:
         return methods.best_method(settings.WEIGHTS_DIR) if self.method == AUTOMATIC else methods.METHODS[self.method]
-
-    def model_in_use(self) -> ModelVersion | None:
-        return self.versions.filter(in_use=True).defer("data").first()
 
     def members_on(self, day: date) -> models.QuerySet[Person]:
         return Person.objects.filter(pk__in=self.memberships.on(day).values("person"))

@@ -2,10 +2,10 @@ import io
 from argparse import ArgumentParser
 from typing import Any
 
-from faceweb.command import SiteCommand
+from faceweb.core.spreadsheets import write_csv
 from faceweb.enrolment import roster
 from faceweb.galleries.access import gallery_named
-from faceweb.spreadsheets import write_csv
+from faceweb.runtime.command import SiteCommand
 
 
 class Command(SiteCommand):

@@ -5,10 +5,10 @@ from typing import Any
 from django.core.management import CommandError
 from django.db import transaction
 
-from faceweb.command import SiteCommand
 from faceweb.enrolment import roster
 from faceweb.enrolment.roster_file import read_roster
 from faceweb.galleries.access import gallery_or_new
+from faceweb.runtime.command import SiteCommand
 
 
 class Command(SiteCommand):

@@ -6,14 +6,15 @@ from django.conf import settings
 from django.core.management import CommandError
 from tqdm import tqdm
 
-from faceweb.command import SiteCommand, progress
+from faceweb.core.errors import RefusedError
 from faceweb.enrolment.members import Directory, import_shots
 from faceweb.enrolment.photos import MOST_PHOTOS, Shot, shoot, source_of
-from faceweb.galleries import jobs
 from faceweb.galleries.access import gallery_or_new
 from faceweb.galleries.models import AUTOMATIC, Gallery
 from faceweb.people.models import Person
-from faceweb.web import RefusedError
+from faceweb.recognisers import jobs
+from faceweb.recognisers.models import model_in_use
+from faceweb.runtime.command import SiteCommand, progress
 from recognition import images, methods
 
 PEOPLE_PER_COMMIT = 100
@@ -87,6 +88,6 @@ class Command(SiteCommand):
                 bar.update(done - bar.n)
 
             jobs.finish(gallery, show)
-        if version := gallery.model_in_use():
+        if version := model_in_use(gallery):
             for person in Person.objects.filter(pk__in=version.health.get("not_enrolled", [])):
                 self.note(f"{version.method} could not make out the face of {person.name} in any photo.")

@@ -3,9 +3,9 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from faceweb.command import SiteCommand
 from faceweb.people.models import Person
 from faceweb.privacy.erasure import erase
+from faceweb.runtime.command import SiteCommand
 
 
 class Command(SiteCommand):

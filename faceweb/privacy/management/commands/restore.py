@@ -4,8 +4,8 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from faceweb.command import SiteCommand
 from faceweb.privacy import backups
+from faceweb.runtime.command import SiteCommand
 
 
 class Command(SiteCommand):

@@ -1,0 +1,1 @@
+"""Errors, names, spreadsheets and page helpers. It knows no model."""

@@ -1,0 +1,1 @@
+"""Rooms, kiosks, keys and pairing."""

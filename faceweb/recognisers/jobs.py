@@ -1,0 +1,130 @@
+"""Training as rows in a queue: asked for, claimed, run and, after a crash, run again."""
+
+import logging
+import time
+from collections.abc import Callable
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import IntegrityError, InterfaceError, OperationalError, transaction
+from django.utils import timezone
+
+from faceweb.celery import app, send_after_commit
+from faceweb.core.errors import RefusedError
+from faceweb.galleries.models import Gallery
+from faceweb.recognisers import training
+from faceweb.recognisers.models import Job
+from faceweb.runtime.background import repeating
+from recognition.methods import METHODS
+from recognition.weights import MissingWeightsError
+
+QUIET = timedelta(seconds=0.7)  # a burst of changes is over after this
+LONGEST_WAIT = timedelta(seconds=5)
+HEARTBEAT_SECONDS = 2
+PRESUMED_DEAD = timedelta(seconds=12)
+MOST_ATTEMPTS = 4
+
+logger = logging.getLogger(__name__)
+
+
+@transaction.atomic
+def request(gallery: int, trial_method: str = "") -> Job:
+    """Ask for a training. While one is waiting, further requests join it."""
+    Gallery.objects.filter(pk=gallery).touch()
+    job, is_new = Job.objects.update_or_create(
+        gallery_id=gallery, trial_method=trial_method, state=Job.State.QUEUED, defaults={"touched": timezone.now()}
+    )
+    if is_new:
+        send_after_commit(train, gallery)
+    return job
+
+
+@app.task
+def train(gallery: int) -> None:
+    waiting = Job.objects.filter(gallery=gallery, state=Job.State.QUEUED)
+    while waiting.filter(touched__gt=timezone.now() - QUIET, created__gt=timezone.now() - LONGEST_WAIT).exists():
+        time.sleep(0.1)
+    while job := claim(gallery):
+        run(job)
+
+
+def claim(gallery: int) -> Job | None:
+    """Take the oldest waiting job, unless another process is already training this gallery."""
+    try:
+        with transaction.atomic():
+            job = Job.objects.select_for_update().filter(gallery=gallery, state=Job.State.QUEUED).last()
+            if job:
+                job.state, job.touched, job.attempts = Job.State.RUNNING, timezone.now(), job.attempts + 1
+                job.save()
+            return job
+    except IntegrityError:
+        return None
+
+
+def run(job: Job, on_progress: Callable[[int, int], object] = lambda done, total: None) -> None:
+    mine = Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempts=job.attempts)
+
+    def report(done: int, total: int) -> None:
+        mine.update(done=done, total=total)
+        on_progress(done, total)
+
+    try:
+        with repeating(lambda: mine.update(touched=timezone.now()), HEARTBEAT_SECONDS):
+            gallery = Gallery.objects.get(pk=job.gallery_id)
+            method = METHODS[job.trial_method] if job.trial_method else gallery.wanted_method
+            if method.is_available(settings.WEIGHTS_DIR):
+                mine.update(method_version=method.version)
+            training.describe_new(gallery, method, report)
+            fitted = training.fit(gallery, method)
+            health = training.health_of(gallery, fitted)
+            if not job.trial_method and not training.put_in_use(gallery, fitted, health):
+                request(gallery.pk)
+        mine.update(state=Job.State.DONE, trial_health=health if job.trial_method else {})
+    except (OperationalError, InterfaceError):
+        raise  # The database is away. The job stays "running", and is revived when it is back.
+    except MissingWeightsError as error:
+        mine.update(state=Job.State.FAILED, error=str(error))
+    except Exception as error:
+        logger.exception("Job %s failed.", job.pk)
+        mine.update(state=Job.State.FAILED, error=f"{type(error).__name__}: {error}")
+
+
+@transaction.atomic
+def revive() -> None:
+    """Queue again the jobs whose process has died."""
+    for job in Job.objects.select_for_update().filter(
+        state=Job.State.RUNNING, touched__lt=timezone.now() - PRESUMED_DEAD
+    ):
+        if job.attempts >= MOST_ATTEMPTS:
+            job.state, job.error = Job.State.FAILED, "The worker stopped each time that it tried. It may lack memory."
+            job.save()
+        else:
+            Job.objects.filter(gallery=job.gallery_id, trial_method=job.trial_method, state=Job.State.QUEUED).delete()
+            Job.objects.filter(pk=job.pk).update(state=Job.State.QUEUED)
+
+
+def request_if_outdated(gallery: Gallery) -> None:
+    """New weights, or a release with new assets, call for a new model."""
+    method = gallery.wanted_method
+    if not method.is_available(settings.WEIGHTS_DIR):
+        return
+    in_use = gallery.versions.filter(in_use=True, method_version=method.version)
+    last = gallery.jobs.filter(trial_method="").first()
+    hopeless = last and last.state == Job.State.FAILED and last.method_version == method.version
+    if not in_use.exists() and not hopeless and not (last and last.is_pending):
+        request(gallery.pk)
+
+
+def finish(gallery: Gallery, on_progress: Callable[[int, int], object] = lambda done, total: None) -> None:
+    """Return once the gallery's model is up to date: train here, or wait for the worker that is training."""
+    request_if_outdated(gallery)
+    while pending := gallery.jobs.filter(state__in=Job.PENDING).last():
+        if job := claim(gallery.pk):
+            run(job, on_progress)
+        else:
+            on_progress(pending.done, pending.total)
+            time.sleep(0.2)
+            revive()
+    last = gallery.jobs.filter(trial_method="").first()
+    if last and last.state == Job.State.FAILED:
+        raise RefusedError(f"Training failed. {last.error}")

@@ -1,0 +1,101 @@
+"""Vectors, model versions and the jobs that make them."""
+
+from __future__ import annotations
+
+import uuid
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from faceweb.galleries.models.gallery import Gallery
+from faceweb.people.models import Photo
+from recognition import methods
+
+
+class Description(models.Model):
+    """A photo's vector under one version of a method; empty if that method could not make out the face."""
+
+    photo = models.ForeignKey(Photo, models.CASCADE, related_name="descriptions")
+    method_version = models.CharField(max_length=16)
+    vector = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="described_once", fields=["method_version", "photo"])]
+
+    def __str__(self) -> str:
+        return f"Description of photo {self.photo_id}"
+
+
+class ModelVersion(models.Model):
+    """Only the version in use keeps its data; the others are a record of what was trained."""
+
+    gallery = models.ForeignKey(Gallery, models.CASCADE, related_name="versions")
+    uuid = models.UUIDField(default=uuid.uuid4, editable=False)
+    created = models.DateTimeField(default=timezone.now)
+    in_use = models.BooleanField(default=True)
+    revision = models.PositiveBigIntegerField()
+    method = models.CharField(max_length=20)
+    method_version = models.CharField(max_length=16)
+    people_count = models.PositiveIntegerField("people")
+    photo_count = models.PositiveIntegerField("photos")
+    people = models.JSONField(default=list)
+    health = models.JSONField(default=dict)
+    data = models.BinaryField()
+
+    class Meta:
+        ordering = ["-pk"]
+        constraints = [models.UniqueConstraint(name="one_model_in_use", fields=["gallery"], condition=Q(in_use=True))]
+
+    def __str__(self) -> str:
+        return f"Model {self.pk}"
+
+    @property
+    def is_usable(self) -> bool:
+        method = methods.METHODS[self.method]
+        return method.version == self.method_version and method.is_available(settings.WEIGHTS_DIR)
+
+
+def model_in_use(gallery: Gallery) -> ModelVersion | None:
+    return gallery.versions.filter(in_use=True).defer("data").first()
+
+
+class Job(models.Model):
+    """One training of a gallery or, with `trial_method`, a trial that changes nothing."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    PENDING = (State.QUEUED, State.RUNNING)
+
+    gallery = models.ForeignKey(Gallery, models.CASCADE, related_name="jobs")
+    trial_method = models.CharField(max_length=20, blank=True)
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    done = models.PositiveIntegerField("photos described", default=0)
+    total = models.PositiveIntegerField("photos to describe", default=0)
+    error = models.TextField(blank=True)
+    method_version = models.CharField(max_length=16, blank=True)
+    trial_health = models.JSONField(default=dict)
+    created = models.DateTimeField(default=timezone.now)
+    touched = models.DateTimeField(default=timezone.now)  # the last request while queued, then the last sign of life
+
+    class Meta:
+        ordering = ["-pk"]
+        constraints = [
+            models.UniqueConstraint(
+                name="one_job_waits", fields=["gallery", "trial_method"], condition=Q(state="queued")
+            ),
+            models.UniqueConstraint(name="one_job_runs", fields=["gallery"], condition=Q(state="running")),
+        ]
+
+    def __str__(self) -> str:
+        return f"Job {self.pk}"
+
+    @property
+    def is_pending(self) -> bool:
+        return self.state in self.PENDING

@@ -1,0 +1,1 @@
+"""The server, the worker and the scheduler, certificates, the database and heartbeats."""
