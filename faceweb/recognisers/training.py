@@ -74,7 +74,7 @@ def health_of(gallery: Gallery, fitted: Fit) -> dict[str, Any]:
         "few_photos": list(map(int, health.few_photos)),
         "often_unknown": list(map(int, health.often_unknown)),
         "misfits": [[fitted.photos[index], int(other)] for index, other in health.misfits],
-        "duplicates": [[int(first), int(second)] for first, second in health.duplicates],
+        "duplicates": [sorted(map(int, pair)) for pair in health.duplicates],
     }
 
 
