@@ -19,7 +19,7 @@ Attendance by face, on your own server.
   faceweb erase_person     delete all that is held on someone
   faceweb backup           save the whole site to one file
   faceweb restore          bring a backup back
-  faceweb worker, beat     run Celery, when there are several servers
+  faceweb worker, beat     run jobs and the scheduler, when there are several servers
 
 Add --help to any of them. `faceweb help` lists Django's own commands too."""
 

@@ -10,6 +10,7 @@ import django_stubs_ext
 import environ
 import platformdirs
 import tzlocal
+from sqlalchemy.pool import NullPool
 
 from faceweb.core.environment import flag, number, time_zone
 from faceweb.core.private_files import kept
@@ -91,23 +92,28 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 REDIS_URL: str = env.str("REDIS_URL", "")
 BROKER_FILE = DATA_DIR / "broker.sqlite3"
-CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{BROKER_FILE}"
-CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 1} if REDIS_URL else {}
+BROKER_TIMEOUT = 2  # seconds
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {"max_retries": 0}
+if REDIS_URL:
+    CELERY_BROKER_URL = REDIS_URL
+    CELERY_BROKER_TRANSPORT_OPTIONS |= {"socket_connect_timeout": BROKER_TIMEOUT, "socket_timeout": BROKER_TIMEOUT}
+else:
+    CELERY_BROKER_URL = f"sqla+sqlite:///{BROKER_FILE}"
+    # With no pool, no process holds on to a damaged file after the worker has replaced it.
+    CELERY_BROKER_TRANSPORT_OPTIONS |= {"poolclass": NullPool, "connect_args": {"timeout": BROKER_TIMEOUT}}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_PUBLISH_RETRY = False  # Every job is a row, and the sweep sends again whatever was lost.
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
-CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
-CELERY_BEAT_SCHEDULE = {
-    task: {"task": f"faceweb.{task}", "schedule": seconds, "options": {"expires": seconds}}
-    for task, seconds in {
-        "recognisers.tasks.sweep": 5,
-        "enrolment.tasks.sweep": 15,
-        "attendance.tasks.close_meetings": 15,
-        "privacy.tasks.enforce_retention": 600,
-    }.items()
+
+# The status page's label: (the function, seconds between runs). Each must be safe to run twice at once.
+PERIODIC_TASKS = {
+    "Closing meetings": ("faceweb.attendance.tasks.close_meetings", 15),
+    "Deleting old data": ("faceweb.privacy.tasks.enforce_retention", 600),
+    "Resuming trainings": ("faceweb.recognisers.tasks.sweep", 5),
+    "Resuming ZIP imports": ("faceweb.enrolment.tasks.sweep", 15),
 }
 
 # Django

@@ -15,14 +15,15 @@ from faceweb.galleries.models import Gallery
 from faceweb.recognisers import training
 from faceweb.recognisers.models import Job
 from faceweb.runtime.background import repeating
+from faceweb.runtime.clock import around_now
 from recognition.methods import METHODS
 from recognition.weights import MissingWeightsError
 
 QUIET = timedelta(seconds=0.7)  # a burst of changes is over after this
-LONGEST_WAIT = timedelta(seconds=5)
+MAX_WAIT = timedelta(seconds=5)
 HEARTBEAT_SECONDS = 2
 PRESUMED_DEAD = timedelta(seconds=12)
-MOST_ATTEMPTS = 4
+MAX_ATTEMPTS = 4
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +43,7 @@ def request(gallery: int, trial_method: str = "") -> Job:
 @app.task
 def train(gallery: int) -> None:
     waiting = Job.objects.filter(gallery=gallery, state=Job.State.QUEUED)
-    while waiting.filter(touched__gt=timezone.now() - QUIET, created__gt=timezone.now() - LONGEST_WAIT).exists():
+    while waiting.filter(touched__range=around_now(QUIET), created__range=around_now(MAX_WAIT)).exists():
         time.sleep(0.1)
     while job := claim(gallery):
         run(job)
@@ -92,15 +93,15 @@ def run(job: Job, on_progress: Callable[[int, int], object] = lambda done, total
 @transaction.atomic
 def revive() -> None:
     """Queue again the jobs whose process has died."""
-    for job in Job.objects.select_for_update().filter(
-        state=Job.State.RUNNING, touched__lt=timezone.now() - PRESUMED_DEAD
-    ):
-        if job.attempts >= MOST_ATTEMPTS:
+    running = Job.objects.select_for_update().filter(state=Job.State.RUNNING)
+    for job in running.exclude(touched__range=around_now(PRESUMED_DEAD)):
+        if job.attempts >= MAX_ATTEMPTS:
             job.state, job.error = Job.State.FAILED, "The worker stopped each time that it tried. It may lack memory."
             job.save()
         else:
             Job.objects.filter(gallery=job.gallery_id, trial_method=job.trial_method, state=Job.State.QUEUED).delete()
             Job.objects.filter(pk=job.pk).update(state=Job.State.QUEUED)
+            send_after_commit(train, job.gallery_id)
 
 
 def request_if_outdated(gallery: Gallery) -> None:

@@ -10,6 +10,8 @@ from typing import Any
 from django.db import models
 from django.utils import timezone
 
+from faceweb.runtime.clock import around_now
+
 
 class Heartbeat(models.Model):
     """A process's sign of life, for the status page."""
@@ -17,26 +19,31 @@ class Heartbeat(models.Model):
     class Kind(models.TextChoices):
         WEB = "web"
         WORKER = "worker"
+        SCHEDULER = "scheduler"
 
     SECONDS = 5
+    LIFETIME = timedelta(seconds=3 * SECONDS)
 
     process = models.CharField(max_length=200, primary_key=True)
     kind = models.CharField(max_length=10, choices=Kind)
     at = models.DateTimeField()
     cameras = models.JSONField(default=list)
+    tasks_on_time = models.JSONField(default=list)
 
     def __str__(self) -> str:
         return self.process
 
     @classmethod
-    def beat(cls, kind: Kind, cameras: list[dict[str, Any]] | None = None) -> None:
-        values = {"kind": kind, "at": timezone.now(), "cameras": cameras or []}
-        cls.objects.update_or_create(process=f"{socket.gethostname()}:{os.getpid()}", defaults=values)
+    def beat(
+        cls, kind: Kind, cameras: list[dict[str, Any]] | None = None, *, tasks_on_time: list[str] | None = None
+    ) -> None:
+        values = {"kind": kind, "at": timezone.now(), "cameras": cameras or [], "tasks_on_time": tasks_on_time or []}
+        cls.objects.update_or_create(process=f"{kind} {socket.gethostname()}:{os.getpid()}", defaults=values)
 
     @classmethod
     def recent(cls) -> datetime:
-        return timezone.now() - timedelta(seconds=3 * cls.SECONDS)
+        return timezone.now() - cls.LIFETIME
 
     @classmethod
     def alive(cls, kind: Kind) -> models.QuerySet[Heartbeat]:
-        return cls.objects.filter(kind=kind, at__gte=cls.recent())
+        return cls.objects.filter(kind=kind, at__range=around_now(cls.LIFETIME))

@@ -34,6 +34,9 @@ class Office:
         for shot in shots:
             self.call("POST", f"people/{name}/photos", files={"photo": faces.photo(face, shot)})
 
+    def health(self):
+        return requests.get(f"{self.site.url}/healthz", timeout=60).json()
+
     def job_states(self):
         return {job["state"] for job in self.call("GET", "jobs")["results"]}
 

@@ -88,7 +88,7 @@ def test_a_training_under_way_cannot_bring_an_erased_person_back(gallery, ada):
 
 
 def test_a_job_whose_worker_died_runs_again_but_not_for_ever(gallery, ada):
-    for _ in range(jobs.MOST_ATTEMPTS):
+    for _ in range(jobs.MAX_ATTEMPTS):
         assert jobs.claim(gallery.pk)
         assert jobs.claim(gallery.pk) is None
         Job.objects.update(touched=timezone.now() - timedelta(minutes=1))

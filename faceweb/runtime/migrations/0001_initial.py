@@ -13,9 +13,15 @@ class Migration(migrations.Migration):
             name="Heartbeat",
             fields=[
                 ("process", models.CharField(max_length=200, primary_key=True, serialize=False)),
-                ("kind", models.CharField(choices=[("web", "Web"), ("worker", "Worker")], max_length=10)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("web", "Web"), ("worker", "Worker"), ("scheduler", "Scheduler")], max_length=10
+                    ),
+                ),
                 ("at", models.DateTimeField()),
                 ("cameras", models.JSONField(default=list)),
+                ("tasks_on_time", models.JSONField(default=list)),
             ],
         ),
     ]

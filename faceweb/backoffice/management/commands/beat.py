@@ -1,13 +1,15 @@
+import contextlib
+import time
 from typing import Any
 
-from celery.beat import Service
-
-from faceweb.celery import app
 from faceweb.runtime.command import SiteCommand
+from faceweb.runtime.scheduler import Scheduler
 
 
 class Command(SiteCommand):
-    help = "Run Celery beat, which closes meetings, enforces retention and sends lost jobs again. One is enough."
+    help = "Run the scheduler, which closes meetings, enforces retention and sends lost jobs again. One is enough."
 
     def handle(self, *args: Any, **options: Any) -> None:
-        Service(app).start()
+        with Scheduler().running(), contextlib.suppress(KeyboardInterrupt):
+            while True:
+                time.sleep(60)

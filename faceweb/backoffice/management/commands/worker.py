@@ -1,3 +1,4 @@
+import contextlib
 import os
 import sys
 import threading
@@ -5,22 +6,24 @@ import warnings
 from argparse import ArgumentParser
 from typing import Any
 
-from celery.beat import Service
 from celery.exceptions import SecurityWarning
-from django.conf import settings
 
 from faceweb.celery import app
 from faceweb.recognisers import weights
+from faceweb.runtime import broker
 from faceweb.runtime.background import repeating
 from faceweb.runtime.command import SiteCommand
 from faceweb.runtime.models import Heartbeat
+from faceweb.runtime.scheduler import Scheduler
 
 
 class Command(SiteCommand):
     help = "Run a Celery worker. `serve` starts its own unless it is given --no-worker."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--embedded", action="store_true", help="run beat too, and end when standard input does")
+        parser.add_argument(
+            "--embedded", action="store_true", help="run the scheduler too, and end when standard input does"
+        )
 
     def handle(self, *args: Any, embedded: bool, **options: Any) -> None:
         os.environ["CELERY_SKIP_CHECKS"] = "1"
@@ -29,14 +32,10 @@ class Command(SiteCommand):
             threading.Thread(target=_end_with_parent, daemon=True).start()
         else:
             weights.fetch_in_background()
-        if not settings.REDIS_URL:
-            with app.connection_for_write() as broker:
-                type(broker.transport).polling_interval = 0.2  # type: ignore[attr-defined]
-                # Beat and the worker would each create the queue, and one of them would fail.
-                app.amqp.queues["celery"](broker.default_channel).declare()
-        if embedded:
-            threading.Thread(target=Service(app).start, daemon=True).start()
-        with repeating(lambda: Heartbeat.beat(Heartbeat.Kind.WORKER), Heartbeat.SECONDS):
+        broker.configure_transport()
+        broker.maintain()  # before the threads below, which would race to create its file
+        scheduler = Scheduler().running() if embedded else contextlib.nullcontext()
+        with scheduler, repeating(_report_if_able_to_work, Heartbeat.SECONDS):
             app.Worker(
                 pool_cls="solo",
                 concurrency=1,
@@ -46,6 +45,11 @@ class Command(SiteCommand):
                 without_heartbeat=True,
                 redirect_stdouts=False,
             ).start()
+
+
+def _report_if_able_to_work() -> None:
+    if broker.maintain():
+        Heartbeat.beat(Heartbeat.Kind.WORKER)
 
 
 def _end_with_parent() -> None:
