@@ -1,10 +1,8 @@
 from typing import Any
 
 from django.contrib import admin, messages
-from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import PermissionDenied
-from django.db import Error, connection
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from faceweb.accounts.access import signed_in
@@ -14,12 +12,11 @@ from faceweb.core.errors import RefusedError
 from faceweb.core.pages import numbers
 from faceweb.galleries.access import gallery_for
 from faceweb.galleries.models import Gallery
-from faceweb.people.models import Person, Photo
-from faceweb.recognisers import jobs, weights
+from faceweb.people.models import Photo
+from faceweb.recognisers import jobs
 from faceweb.recognisers.models import Job, model_in_use
-from faceweb.runtime.models import Heartbeat
 
-MOST_LISTED = 50
+MAX_LISTED = 50
 
 
 def _administrator(request: HttpRequest) -> User:
@@ -31,8 +28,8 @@ def _administrator(request: HttpRequest) -> User:
 
 def _findings(gallery: Gallery, health: dict[str, Any]) -> dict[str, Any]:
     """A health record with its numbers turned into people. Whoever has left since is passed over."""
-    lists = {name: health.get(name, [])[:MOST_LISTED] for name in ("not_enrolled", "few_photos", "often_unknown")}
-    misfits, duplicates = (health.get(name, [])[:MOST_LISTED] for name in ("misfits", "duplicates"))
+    lists = {name: health.get(name, [])[:MAX_LISTED] for name in ("not_enrolled", "few_photos", "often_unknown")}
+    misfits, duplicates = (health.get(name, [])[:MAX_LISTED] for name in ("misfits", "duplicates"))
     photos = Photo.objects.light().filter(person__galleries=gallery).in_bulk([photo for photo, _ in misfits])
     wanted = [pk for each in (*lists.values(), *duplicates, [other for _, other in misfits]) for pk in each]
     people = gallery.members.in_bulk(wanted)
@@ -88,24 +85,3 @@ def trial(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     return render(
         request, "admin/trial.html", admin.site.each_context(request) | _findings(gallery, job.trial_health) | context
     )
-
-
-def status(request: HttpRequest) -> HttpResponse:
-    _administrator(request)
-    context = {
-        "cameras": [camera for heartbeat in Heartbeat.alive(Heartbeat.Kind.WEB) for camera in heartbeat.cameras],
-        "workers": Heartbeat.alive(Heartbeat.Kind.WORKER).count(),
-        "jobs": Job.objects.select_related("gallery")[:10],
-        "no_weights": "" if weights.at_hand() else weights.why_missing(),
-        "database": connection.display_name,
-        "people": Person.objects.count(),
-    }
-    return render(request, "backoffice/status.html", context)
-
-
-@login_not_required
-def healthz(request: HttpRequest) -> HttpResponse:
-    try:
-        return JsonResponse({"ready": True, "worker": Heartbeat.alive(Heartbeat.Kind.WORKER).exists()})
-    except Error:
-        return JsonResponse({"ready": False}, status=503)
