@@ -32,7 +32,6 @@ def office(request, tmp_path):
         yield office
 
 
-@pytest.mark.slow
 def test_the_worker_is_killed_in_training(office):
     office.site.spawn("shell", "-v0", "-c", LONG_TRAINING)
     eventually(lambda: any(0 < job["done"] < job["total"] for job in office.call("GET", "jobs")["results"]))
@@ -69,7 +68,6 @@ def broker_away(office, request):
             yield
 
 
-@pytest.mark.slow
 def test_the_broker_goes_away_and_comes_back(office, request):
     with broker_away(office, request):
         office.enrol("Alan", 2)
@@ -77,6 +75,26 @@ def test_the_broker_goes_away_and_comes_back(office, request):
     office.wait_for_jobs()
     with office.camera() as camera:
         assert camera.wait_for(faces.scene(faces.head(2)), "person") == "Alan"
+
+
+@pytest.mark.parametrize("office", ["embedded"], indirect=True)
+def test_a_damaged_broker_file_is_replaced_while_the_site_runs(office):
+    [worker] = office.site.workers()
+    with (office.site.data / "broker.sqlite3").open("r+b") as file:
+        file.write(b"damage" * 2000)
+    office.enrol("Alan", 2, shots=[1])
+    office.wait_for_jobs()
+    assert "is being replaced" in office.site.log.read_text()
+    assert office.site.workers() == [worker]
+
+
+@pytest.mark.servers
+@pytest.mark.parametrize("office", ["redis"], indirect=True)
+def test_uploads_go_on_while_redis_is_frozen(office, redis):
+    with redis.frozen():
+        office.enrol("Alan", 2)
+        assert "queued" in office.job_states()
+    office.wait_for_jobs()
 
 
 @contextmanager
