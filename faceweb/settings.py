@@ -112,6 +112,7 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 PERIODIC_TASKS = {
     "Closing meetings": ("faceweb.attendance.tasks.close_meetings", 15),
     "Deleting old data": ("faceweb.privacy.tasks.enforce_retention", 600),
+    "Wiping deleted data": ("faceweb.runtime.database.scrub", 5),
     "Resuming trainings": ("faceweb.recognisers.tasks.sweep", 5),
     "Resuming ZIP imports": ("faceweb.enrolment.tasks.sweep", 15),
 }

@@ -1,8 +1,11 @@
 """Getting the database ready, and keeping deleted bytes out of it."""
 
 import sqlite3
+import threading
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
 
 from django.conf import settings
@@ -12,6 +15,10 @@ from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
 MIGRATION_LOCK = 0xFACE
+SCRUB_WAIT_SECONDS = 0.25  # for readers to finish; nobody can write meanwhile
+SCRUB_RETRY_SECONDS = 2
+
+_scrub_pending = threading.Event()
 
 
 def prepare() -> None:
@@ -51,7 +58,32 @@ def copy_sqlite(target: Path) -> None:
 
 
 def scrub() -> None:
-    """SQLite zeroes deleted rows, but their old pages stay in its log until that is emptied."""
-    if connection.vendor == "sqlite":
-        with connection.cursor() as cursor:
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    """SQLite zeroes deleted rows, but their old pages stay in its log until that is emptied.
+
+    A long reader prevents that, so it is then done in the background. The scheduler calls this too, for the sake of
+    commands that end before the reader does.
+    """
+    if connection.vendor == "sqlite" and not _empty_log(0 if _scrub_pending.is_set() else SCRUB_WAIT_SECONDS):
+        _scrub_pending.set()
+        _start_scrubber()
+
+
+def _empty_log(wait_seconds: float) -> bool:
+    try:
+        with closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=wait_seconds)) as file:
+            busy, _, _ = file.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    except sqlite3.Error:  # The deletion is committed, so this must not look like its failure.
+        return False
+    return not busy
+
+
+@cache
+def _start_scrubber() -> None:
+    def scrub_when_pending() -> None:
+        while _scrub_pending.wait():
+            time.sleep(SCRUB_RETRY_SECONDS)
+            _scrub_pending.clear()
+            if not _empty_log(SCRUB_WAIT_SECONDS):
+                _scrub_pending.set()
+
+    threading.Thread(target=scrub_when_pending, daemon=True).start()
