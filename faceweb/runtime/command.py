@@ -1,10 +1,11 @@
 """What our commands share."""
 
+import sqlite3
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from django.core.management import BaseCommand, CommandError
-from django.db import OperationalError
+from django.db import Error
 from tqdm import tqdm
 
 from faceweb.core.errors import RefusedError
@@ -33,7 +34,7 @@ class SiteCommand(BaseCommand):
             raise CommandError(refusal) from None
         except MissingWeightsError as error:
             raise CommandError(f"{error} Run `faceweb serve` to fetch them, or set FACEWEB_WEIGHTS_DIR.") from None
-        except OperationalError as error:
+        except (Error, sqlite3.Error) as error:
             raise CommandError(f"The database cannot be used: {error}") from None
 
     def note(self, text: str) -> None:
