@@ -12,6 +12,7 @@ import platformdirs
 import tzlocal
 from sqlalchemy.pool import NullPool
 
+from faceweb.core import service_urls
 from faceweb.core.environment import flag, number, time_zone
 from faceweb.core.private_files import kept
 
@@ -82,15 +83,15 @@ SQLITE = {
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON; PRAGMA temp_store=MEMORY",
     },
 }
-if env.str("DATABASE_URL", ""):
-    DATABASE = env.db() | {"CONN_HEALTH_CHECKS": True}
+if env.str("DATABASE_URL", "").strip():
+    DATABASE = service_urls.database("DATABASE_URL") | {"CONN_HEALTH_CHECKS": True}
     DATABASE["OPTIONS"] = {"pool": {"min_size": 1, "max_size": 20, "timeout": 10}} | DATABASE.get("OPTIONS", {})
 else:
     DATABASE = SQLITE | {"NAME": DATA_DIR / "faceweb.sqlite3"}
 DATABASES = {"default": DATABASE}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-REDIS_URL: str = env.str("REDIS_URL", "")
+REDIS_URL: str = service_urls.redis("REDIS_URL")
 BROKER_FILE = DATA_DIR / "broker.sqlite3"
 BROKER_TIMEOUT = 2  # seconds
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {"max_retries": 0}
@@ -197,8 +198,9 @@ AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = AXES_VERBOSE = False
 AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
 
-SENDS_EMAIL = bool(env.str("EMAIL_URL", ""))
-globals().update(env.email_url("EMAIL_URL") if SENDS_EMAIL else {})
+_email = service_urls.email("EMAIL_URL")
+globals().update(_email)
+SENDS_EMAIL = bool(_email)
 DEFAULT_FROM_EMAIL = env.str("FACEWEB_FROM_EMAIL", f"faceweb@{urlsplit(SITE_URL).hostname or 'localhost'}")
 EMAIL_TIMEOUT = 10
 

@@ -18,9 +18,6 @@ def check_settings(**_: Any) -> list[checks.CheckMessage]:
         "FACEWEB_URL must be the site's address with no path, such as https://faces.example.org.": (
             settings.SITE_URL and (address.scheme not in ("http", "https") or not address.hostname or address.path)
         ),
-        "REDIS_URL must begin with redis:// or rediss://.": (
-            settings.REDIS_URL and not settings.REDIS_URL.startswith(("redis://", "rediss://"))
-        ),
         "The FACEWEB_KEEP_..._DAYS settings must be at least 1.": min(periods).days < 1,
         "FACEWEB_SECRET_KEY must have at least 32 characters.": len(settings.SECRET_KEY) < 32,
     }
