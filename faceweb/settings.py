@@ -84,8 +84,10 @@ SQLITE = {
     },
 }
 if env.str("DATABASE_URL", "").strip():
-    DATABASE = service_urls.database("DATABASE_URL") | {"CONN_HEALTH_CHECKS": True}
-    DATABASE["OPTIONS"] = {"pool": {"min_size": 1, "max_size": 20, "timeout": 10}} | DATABASE.get("OPTIONS", {})
+    DATABASE = service_urls.database("DATABASE_URL") | {"ENGINE": "faceweb.runtime.postgresql"}
+    # The pool's pauses between attempts double, so it gives up early. The next request then tries at once.
+    POOL = {"min_size": 1, "max_size": 20, "timeout": 10, "reconnect_timeout": 2}
+    DATABASE["OPTIONS"] = {"pool": POOL, "connect_timeout": 5} | DATABASE.get("OPTIONS", {})
 else:
     DATABASE = SQLITE | {"NAME": DATA_DIR / "faceweb.sqlite3"}
 DATABASES = {"default": DATABASE}
