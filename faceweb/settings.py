@@ -117,6 +117,7 @@ PERIODIC_TASKS = {
     "Deleting old data": ("faceweb.privacy.tasks.enforce_retention", 600),
     "Wiping deleted data": ("faceweb.runtime.database.scrub", 5),
     "Resuming trainings": ("faceweb.recognisers.tasks.sweep", 5),
+    "Checking stored models": ("faceweb.recognisers.tasks.check_models", 60),
     "Resuming ZIP imports": ("faceweb.enrolment.tasks.sweep", 15),
 }
 

@@ -106,19 +106,29 @@ def revive() -> None:
 
 def request_if_outdated(gallery: Gallery) -> None:
     """New weights, or a release with new assets, call for a new model."""
+    if not gallery.versions.filter(in_use=True, method_version=gallery.wanted_method.version).exists():
+        _request_unless_pointless(gallery)
+
+
+def request_if_unreadable(gallery: Gallery) -> None:
+    """So does a model that is damaged, or in another release's format. Its photos need not be described again."""
+    version = gallery.versions.filter(in_use=True).first()
+    if version and not version.is_readable:
+        _request_unless_pointless(gallery)
+
+
+def _request_unless_pointless(gallery: Gallery) -> None:
     method = gallery.wanted_method
-    if not method.is_available(settings.WEIGHTS_DIR):
-        return
-    in_use = gallery.versions.filter(in_use=True, method_version=method.version)
     last = gallery.jobs.filter(trial_method="").first()
-    hopeless = last and last.state == Job.State.FAILED and last.method_version == method.version
-    if not in_use.exists() and not hopeless and not (last and last.is_pending):
+    has_failed = last and last.state == Job.State.FAILED and last.method_version == method.version
+    if method.is_available(settings.WEIGHTS_DIR) and not has_failed and not (last and last.is_pending):
         request(gallery.pk)
 
 
 def finish(gallery: Gallery, on_progress: Callable[[int, int], object] = lambda done, total: None) -> None:
     """Return once the gallery's model is up to date: train here, or wait for the worker that is training."""
     request_if_outdated(gallery)
+    request_if_unreadable(gallery)
     while pending := gallery.jobs.filter(state__in=Job.PENDING).last():
         if job := claim(gallery.pk):
             run(job, on_progress)

@@ -12,6 +12,7 @@ from django.utils import timezone
 from faceweb.galleries.models.gallery import Gallery
 from faceweb.people.models import Photo
 from recognition import methods
+from recognition.matching.model import Model, UnreadableModelError
 
 
 class Description(models.Model):
@@ -55,6 +56,14 @@ class ModelVersion(models.Model):
     def is_usable(self) -> bool:
         method = methods.METHODS[self.method]
         return method.version == self.method_version and method.is_available(settings.WEIGHTS_DIR)
+
+    @property
+    def is_readable(self) -> bool:
+        try:
+            Model.from_bytes(bytes(self.data))
+        except UnreadableModelError:
+            return False
+        return True
 
 
 def model_in_use(gallery: Gallery) -> ModelVersion | None:

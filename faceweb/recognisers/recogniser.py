@@ -16,7 +16,7 @@ from faceweb.people.models import ConsentState
 from faceweb.recognisers.models import ModelVersion
 from recognition import methods
 from recognition.faces import Face
-from recognition.matching.model import Model
+from recognition.matching.model import Model, UnreadableModelError
 from recognition.methods import Method
 from recognition.picture import Picture
 from recognition.pipeline import Pipeline, Verdict
@@ -59,6 +59,8 @@ def recogniser_for(gallery: Gallery) -> Recogniser:
             return _recogniser(gallery, version.uuid)
         except ModelVersion.DoesNotExist:  # replaced this very moment
             return recogniser_for(Gallery.objects.get(pk=gallery.pk))
+        except UnreadableModelError:
+            pass  # `tasks.check_models` has it trained again.
     wanted = gallery.wanted_method
     return _nobody((wanted if wanted.is_available(settings.WEIGHTS_DIR) else methods.best_method()).name)
 

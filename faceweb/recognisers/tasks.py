@@ -17,3 +17,10 @@ def sweep() -> None:
         jobs.request_if_outdated(gallery)
     waiting = Job.objects.filter(state=Job.State.QUEUED).exclude(touched__range=around_now(DELIVERY_TIME))
     send_again(jobs.train, waiting.values_list("gallery", flat=True))
+
+
+@app.task
+def check_models() -> None:
+    """Apart from the sweep, and less often, because it reads every model."""
+    for gallery in Gallery.objects.all():
+        jobs.request_if_unreadable(gallery)

@@ -18,6 +18,7 @@ def _state(gallery: Gallery) -> dict[str, Any]:
         "gallery": gallery,
         "job": gallery.jobs.filter(state="running").first() or job,
         "version": model_in_use(gallery),
+        "can_name": bool(recogniser_for(gallery).model.people),
         "size": gallery.roster().count(),
         "awaiting": Photo.objects.filter(approved=False, person__in=gallery.roster()).count(),
         "worker_alive": Heartbeat.alive(Heartbeat.Kind.WORKER).exists(),

@@ -14,8 +14,12 @@ from recognition.matching.projection import Projection
 from recognition.matching.scatter import class_sums
 from recognition.matching.threshold import FOLDS, Strictness, Thresholds
 
-FORMAT = 1
-MOST_TRIAL_PHOTOS = 4000
+FORMAT = 1  # Raise it when the saved form changes. Stored models are then fitted again from their vectors.
+MAX_TRIAL_PHOTOS = 4000
+
+
+class UnreadableModelError(ValueError):
+    """The bytes are damaged, or in another release's format."""
 
 
 @dataclass(frozen=True)
@@ -75,11 +79,15 @@ class Model:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Model:
-        with np.load(io.BytesIO(data)) as saved:
-            if saved["format"] != FORMAT:
-                raise ValueError(f"This model has format {saved['format']}, and this release reads format {FORMAT}.")
-            projection = Projection(saved["mean"], saved["axes"])
-            return cls(projection, saved["people"].tolist(), saved["means"], Thresholds(*saved["thresholds"].tolist()))
+        try:
+            with np.load(io.BytesIO(data)) as saved:
+                if (found := saved["format"]) == FORMAT:
+                    projection = Projection(saved["mean"], saved["axes"])
+                    thresholds = Thresholds(*saved["thresholds"].tolist())
+                    return cls(projection, saved["people"].tolist(), saved["means"], thresholds)
+        except Exception as error:  # NumPy and zipfile raise a dozen kinds, depending on where the damage is.
+            raise UnreadableModelError("This model is damaged.") from error
+        raise UnreadableModelError(f"This model has format {found}, and this release reads format {FORMAT}.")
 
 
 def _as_strangers(population: Population, vectors: Array, classes: Array, fixed: Projection | None) -> Array:
@@ -91,7 +99,7 @@ def _as_strangers(population: Population, vectors: Array, classes: Array, fixed:
         left_out = classes % FOLDS == fold
         projected = (fixed or population.projection(vectors[~left_out], classes[~left_out]))(vectors)
         means = unit(class_sums(projected, classes))
-        trials = np.flatnonzero(left_out)[:: len(classes) // MOST_TRIAL_PHOTOS + 1]
+        trials = np.flatnonzero(left_out)[:: len(classes) // MAX_TRIAL_PHOTOS + 1]
         scores = projected[trials] @ means.T
         scores[means[classes[trials]] @ means.T > population.tail.same_person] = -1
         scores[:, fold::FOLDS] = -1

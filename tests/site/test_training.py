@@ -7,8 +7,9 @@ from faceweb.core.errors import RefusedError
 from faceweb.enrolment import photos
 from faceweb.galleries.models import Gallery
 from faceweb.privacy.erasure import erase
-from faceweb.recognisers import jobs, training
+from faceweb.recognisers import jobs, recogniser, tasks, training
 from faceweb.recognisers.models import Description, Job, model_in_use
+from recognition.matching import model
 from tests import faces
 from tests.conftest import add_person, trained
 from tests.site.records import who
@@ -45,6 +46,28 @@ def test_a_model_of_other_assets_is_not_used_but_rebuilt(gallery, ada):
     Description.objects.update(method_version="older")
     assert who(gallery, 1) is None
     assert who(trained(gallery), 1) == "Ada Lovelace"
+
+
+@pytest.mark.parametrize("fault", ["new format", "empty", "cut short", "one byte changed"])
+def test_a_model_that_cannot_be_read_names_nobody_and_is_fitted_again(gallery, ada, owner, monkeypatch, fault):
+    data = bytes(trained(gallery).versions.get(in_use=True).data)
+    vectors = set(Description.objects.values_list("pk", flat=True))
+    tasks.check_models()
+    assert not gallery.jobs.filter(state="queued").exists()
+
+    if fault == "new format":
+        monkeypatch.setattr(model, "FORMAT", model.FORMAT + 1)
+    else:
+        changed = data[:2000] + bytes([data[2000] ^ 1]) + data[2001:]
+        gallery.versions.update(data={"empty": b"", "cut short": data[:-100], "one byte changed": changed}[fault])
+    recogniser._latest.clear()  # as in a new process
+    assert who(gallery, 1) is None
+    assert "can no longer be used" in owner.get("/galleries/physics/").text
+
+    tasks.check_models()
+    jobs.train(gallery.pk)
+    assert who(gallery, 1) == "Ada Lovelace"
+    assert set(Description.objects.values_list("pk", flat=True)) == vectors
 
 
 def test_a_failed_job_shows_its_cause_and_the_old_model_stays(gallery, ada, owner):
