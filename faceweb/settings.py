@@ -239,5 +239,5 @@ LOGGING = {
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "discreet"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     # Their warnings repeat addresses and user names.
-    "loggers": {name: {"level": "ERROR", "handlers": []} for name in ("django", "axes", "daphne", "huggingface_hub")},
+    "loggers": {name: {"level": "ERROR", "handlers": []} for name in ("django", "axes", "daphne")},
 }

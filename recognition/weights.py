@@ -3,9 +3,12 @@
 import hashlib
 import shutil
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
 
 
 class MissingWeightsError(Exception):
@@ -34,9 +37,12 @@ class WeightFile:
 
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            hf_hub_download(self.repository, self.name, local_dir=scratch, token=False)
+            try:
+                hf_hub_download(self.repository, self.name, local_dir=scratch, token=False)
+            except Exception as error:
+                raise MissingWeightsError(f"{self.name} could not be downloaded: {_reason(error)}.") from error
             if not self.is_in(Path(scratch)):
-                raise MissingWeightsError(f"The downloaded {self.name} has the wrong checksum.")
+                raise MissingWeightsError(f"{self.name} was downloaded, but has the wrong checksum.")
             shutil.move(Path(scratch, self.name), folder / self.name)
 
 
@@ -50,6 +56,19 @@ SFACE = WeightFile(
     "face_recognition_sface_2021dec_int8bq.onnx",
     "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
 )
+
+
+def _reason(error: BaseException) -> str:
+    """The Hub's client wraps the cause in general advice, and quotes signed addresses that should not be logged."""
+    causes: list[Any] = [error]
+    while cause := causes[-1].__cause__:
+        causes.append(cause)
+    for each in causes:
+        if (response := getattr(each, "response", None)) is not None:
+            return f"{urlsplit(str(response.url)).hostname} answered with HTTP {response.status_code}"
+        with suppress(AttributeError, RuntimeError):  # The error is not about a request.
+            return f"the connection to {urlsplit(str(each.request.url)).hostname} failed ({causes[-1]})"
+    return str(causes[-1]).rstrip(".")
 
 
 @lru_cache(maxsize=16)

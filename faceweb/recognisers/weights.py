@@ -8,9 +8,9 @@ from django.conf import settings
 from filelock import FileLock
 
 from recognition.methods import METHODS
-from recognition.weights import MissingWeightsError
 
-SECONDS_BETWEEN_TRIES = 3600
+MIN_RETRY_SECONDS = 5
+MAX_RETRY_SECONDS = 3600
 
 logger = logging.getLogger(__name__)
 _failures: list[str] = []
@@ -32,6 +32,7 @@ def fetch_in_background() -> None:
 
 
 def _fetch() -> None:
+    pause = MIN_RETRY_SECONDS
     while not at_hand():
         try:
             with FileLock(settings.DATA_DIR / "weights.lock"):
@@ -39,7 +40,7 @@ def _fetch() -> None:
                     if not file.is_in(settings.WEIGHTS_DIR):
                         file.download(settings.WEIGHTS_DIR)
         except Exception as error:
-            cause = "had the wrong checksum" if isinstance(error, MissingWeightsError) else "failed"
-            _failures[:] = [f"the download from the Hugging Face Hub {cause}; it is tried again every hour"]
-            logger.warning("Using builtin, as sface has no weights: %s.", why_missing())
-            time.sleep(SECONDS_BETWEEN_TRIES)
+            _failures[:] = [f"{str(error).rstrip('.')}. The download is tried again by itself"]
+            logger.warning("Using builtin, as sface has no weights: %s in %s seconds.", why_missing(), pause)
+            time.sleep(pause)
+            pause = min(2 * pause, MAX_RETRY_SECONDS)
