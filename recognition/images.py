@@ -158,6 +158,7 @@ class Frame(_Jpeg):
 def read_video(path: Path) -> Iterator[Picture]:
     if re.search(r"[\ud800-\udfff]", str(path.resolve())):  # OpenCV would crash.
         raise UnusableImageError("The video's name is not in UTF-8. Rename it.")
+    # FFmpeg opens UTF-8 paths on Windows too. Given an open file instead, OpenCV crashes on seeking past 2 GB.
     capture = cv2.VideoCapture(str(path.resolve()))
     try:
         readable, image = capture.read()

@@ -7,13 +7,20 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 import cv2
+import numpy as np
+from numpy.typing import NDArray
 
 from recognition.arrays import Array
 
 ASSETS = Path(__file__).parent / "assets"
-MOST_COPIES = 2
+MAX_COPIES = 2
 
 Net = TypeVar("Net")
+
+
+def read_onnx(path: Path) -> NDArray[np.uint8]:
+    """OpenCV is given bytes, because on Windows it cannot open a path that is not ASCII."""
+    return np.frombuffer(path.read_bytes(), np.uint8)
 
 
 class Copies(Generic[Net]):
@@ -21,7 +28,7 @@ class Copies(Generic[Net]):
 
     def __init__(self, load: Callable[[], Net]) -> None:
         self._load, self._idle = load, [load()]
-        self._turns = threading.Semaphore(MOST_COPIES)
+        self._turns = threading.Semaphore(MAX_COPIES)
 
     @contextmanager
     def borrowed(self) -> Iterator[Net]:
@@ -38,7 +45,7 @@ class Network:
     """One network, which any number of cameras and threads may share."""
 
     def __init__(self, path: Path) -> None:
-        self._copies = Copies(lambda: cv2.dnn.readNetFromONNX(str(path)))
+        self._copies = Copies(lambda: cv2.dnn.readNetFromONNX(read_onnx(path)))
 
     def __call__(self, batch: Array) -> Array:
         """Run on a float32 batch of shape (n, channels, height, width)."""

@@ -10,7 +10,7 @@ from recognition.picture import Picture
 from recognition.quality import flaw_of
 
 MARGIN = 2.0  # the crop's side, in face heights
-MOST_FACE_WIDTH = 160  # pixels; no method looks closer
+MAX_FACE_WIDTH = 160  # pixels; no method looks closer
 RIVAL_WIDTH = 0.7  # a second face this wide, relative to the first, leaves it unclear who is meant
 THUMBNAIL = 96
 
@@ -28,7 +28,7 @@ class Portrait:
     def of(cls, picture: Picture, face: Face) -> "Portrait":
         side = face.box.height * MARGIN
         crop = Box(*(Box.around(face.box.centre, side, side) & picture.box).rounded()) & picture.box
-        scale = min(MOST_FACE_WIDTH / face.box.width, 1)
+        scale = min(MAX_FACE_WIDTH / face.box.width, 1)
         box = face.moved(scale, -complex(crop.x, crop.y) * scale).box
         return cls(to_jpeg(picture.scaled(scale, within=crop), quality=93), box)
 

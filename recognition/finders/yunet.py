@@ -3,11 +3,12 @@
 from pathlib import Path
 
 import cv2
+import numpy as np
 
 from recognition.arrays import Image
 from recognition.faces import Box, Face, Square
 from recognition.finders.scanning import ScanningFinder
-from recognition.network import Copies
+from recognition.network import Copies, read_onnx
 from recognition.picture import Picture
 
 SMALLEST_SEEN = 20  # pixels of face width that a scan needs
@@ -16,9 +17,14 @@ CLOSE_UP_EXTENT = 1.4
 PROPOSED, SURE = 0.5, 0.8
 
 
+def _load(weights: Path) -> cv2.FaceDetectorYN:
+    no_config = np.empty(0, np.uint8)
+    return cv2.FaceDetectorYN.create("onnx", read_onnx(weights), no_config, (CLOSE_UP, CLOSE_UP), PROPOSED)
+
+
 class _Detector:
     def __init__(self, weights: Path) -> None:
-        self._copies = Copies(lambda: cv2.FaceDetectorYN.create(str(weights), "", (CLOSE_UP, CLOSE_UP), PROPOSED))
+        self._copies = Copies(lambda: _load(weights))
 
     def __call__(self, image: Image) -> list[Face]:
         with self._copies.borrowed() as detector:
