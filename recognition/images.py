@@ -2,10 +2,12 @@
 
 import io
 import re
+import struct
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, cast
 
 import cv2
 import numpy as np
@@ -13,84 +15,112 @@ import PIL.Image
 import pillow_heif
 import simplejpeg
 from PIL import ExifTags
-from PIL.Image import Transpose
 
+from recognition import image_limits as limits
 from recognition.arrays import Image
+from recognition.image_limits import MAX_FRAME_BYTES as MAX_FRAME_BYTES
+from recognition.image_limits import MAX_FRAME_SIDE, MIN_SIDE
+from recognition.image_limits import UnusableImageError as UnusableImageError
+from recognition.image_limits import check_size as check_size
+from recognition.metered_file import MeteredFile, OverreadError
 from recognition.picture import Picture
 
-MAX_PHOTO_BYTES = 64 * 2**20
-MAX_PHOTO_PIXELS = 120_000_000
-MAX_FRAME_BYTES = 2 * 2**20
-MAX_FRAME_SIDE = 1920
-MIN_SIDE = 16
 FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "AVIF", "PPM", "BMP", "TIFF", "GIF")
 VIDEO_SUFFIXES = {".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mjpeg", ".mpg", ".mpeg"}
-_TRANSPOSES = {
-    2: Transpose.FLIP_LEFT_RIGHT,
-    3: Transpose.ROTATE_180,
-    4: Transpose.FLIP_TOP_BOTTOM,
-    5: Transpose.TRANSPOSE,
-    6: Transpose.ROTATE_270,
-    7: Transpose.TRANSVERSE,
-    8: Transpose.ROTATE_90,
+MAX_READS = 1_000_000  # Pillow reads each chunk of a file by itself, and a file can be millions of empty ones.
+MAX_PASSES = 4  # over the file's bytes
+BAND_PIXELS = 2**20
+
+# What each EXIF orientation asks for: swap rows with columns, then flip top with bottom, then left with right.
+_TURNS = {
+    2: (False, False, True),
+    3: (False, True, True),
+    4: (False, True, False),
+    5: (True, False, False),
+    6: (True, False, True),
+    7: (True, True, True),
+    8: (True, True, False),
 }
+_NO_TURN = (False, False, False)
+_DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, ArithmeticError, TypeError, struct.error)
 
 pillow_heif.register_heif_opener()
-PIL.Image.MAX_IMAGE_PIXELS = MAX_PHOTO_PIXELS
-
-
-class UnusableImageError(ValueError):
-    """Its message names the cause, in words for the person who brought the file."""
-
-
-def check_size(size: int) -> None:
-    if size == 0:
-        raise UnusableImageError("The file is empty.")
-    if size > MAX_PHOTO_BYTES:
-        raise UnusableImageError(f"The file is larger than {MAX_PHOTO_BYTES // 2**20} MB. Save a smaller copy.")
+PIL.Image.MAX_IMAGE_PIXELS = limits.MAX_PHOTO_PIXELS
+# glibc keeps freed blocks of up to 32 MB for the thread that used them, so each thread would keep a photo's worth.
+PIL.Image.core.set_block_size(64 * 2**20)  # type: ignore[attr-defined]
 
 
 def read_photo(source: Path | IO[bytes]) -> Picture:
     """Decode a photo, upright, whatever its name says that it is."""
-    too_large = UnusableImageError(f"The picture has more than {MAX_PHOTO_PIXELS // 10**6} megapixels. Scale it down.")
+    with _explained():
+        data = _contents(source)
+        limits.check_structure(data)
+        file = MeteredFile(io.BytesIO(data), reads=MAX_READS, size=MAX_PASSES * len(data) + 2**20)
+        with PIL.Image.open(cast(IO[bytes], file), formats=FORMATS) as photo:
+            limits.check_header(photo, data)
+            if photo.format in limits.JPEG_FORMATS and photo.mode in ("RGB", "L"):
+                return _JpegPhoto(photo, data)
+            with limits.queue_for(photo), closing(photo):  # Closing frees its memory for the next in the queue.
+                photo.load()  # TIFF turns itself upright as it loads.
+                return Picture.of(_pixels(photo, _turn(photo)))
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
     try:
-        check_size(source.stat().st_size if isinstance(source, Path) else source.seek(0, 2))
-        with PIL.Image.open(source, formats=FORMATS) as photo:
-            if photo.width * photo.height > MAX_PHOTO_PIXELS:
-                raise too_large
-            if min(photo.size) < MIN_SIDE:
-                raise UnusableImageError(f"The picture is only {photo.width} by {photo.height} pixels.")
-            if photo.format == "JPEG" and photo.mode in ("RGB", "L"):
-                return _JpegPhoto(photo)
-            photo.load()  # TIFF turns itself upright as it loads.
-            return Picture.of(_pixels(_upright(photo, _orientation(photo))))
+        yield
     except UnusableImageError:
         raise
+    except OverreadError:
+        raise UnusableImageError(limits.TOO_INTRICATE) from None
     except PIL.Image.DecompressionBombError:
-        raise too_large from None
+        raise limits.too_many_pixels(limits.MAX_PHOTO_PIXELS) from None
+    except MemoryError:
+        raise UnusableImageError("There is not enough memory for a picture this large. Scale it down.") from None
     except PIL.UnidentifiedImageError:
         raise UnusableImageError("This is not a picture, or it is damaged. Use JPEG, PNG, WebP or HEIC.") from None
     except (FileNotFoundError, PermissionError) as error:
         raise UnusableImageError(f"The file cannot be opened: {error.strerror}.") from None
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+    except _DAMAGE as error:
         raise UnusableImageError(f"The picture is damaged or cut short ({str(error).strip()}).") from None
 
 
-def _orientation(photo: PIL.Image.Image) -> Any:
-    return photo.getexif().get(ExifTags.Base.Orientation)
+def _contents(source: Path | IO[bytes]) -> bytes:
+    if isinstance(source, Path):
+        check_size(source.stat().st_size)
+        return source.read_bytes()
+    check_size(source.seek(0, io.SEEK_END))
+    source.seek(0)
+    return source.read()
 
 
-def _upright(photo: PIL.Image.Image, orientation: Any) -> PIL.Image.Image:
-    """Pillow's `exif_transpose` also writes the EXIF back, and fails on a camera's mistyped tag."""
-    return photo.transpose(_TRANSPOSES[orientation]) if orientation in _TRANSPOSES else photo
+def _turn(photo: PIL.Image.Image) -> tuple[bool, bool, bool]:
+    """Pillow's `exif_transpose` copies the picture, and fails on a camera's mistyped tag."""
+    limits.check_exif(photo)
+    return _TURNS.get(photo.getexif().get(ExifTags.Base.Orientation, 1), _NO_TURN)
 
 
-def _pixels(photo: PIL.Image.Image) -> Image:
-    if photo.mode.startswith("I"):  # Pillow's own conversion clips 16 bits instead of scaling them.
-        return np.asarray(np.asarray(photo) >> 8, np.uint8)
-    if photo.has_transparency_data:
-        photo = PIL.Image.alpha_composite(PIL.Image.new("RGBA", photo.size, "white"), photo.convert("RGBA"))
-    return cv2.cvtColor(np.asarray(photo if photo.mode == "RGB" else photo.convert("RGB")), cv2.COLOR_RGB2BGR)
+def _pixels(photo: PIL.Image.Image, turn: tuple[bool, bool, bool], *, grey: bool = False) -> Image:
+    """The upright array. It is filled a band at a time, because each step on the way makes a copy."""
+    swap, flip_rows, flip_columns = turn
+    shape = photo.size if swap else photo.size[::-1]
+    upright = np.empty(shape if grey else (*shape, 3), np.uint8)
+    rows = max(BAND_PIXELS // photo.width, 1)
+    as_stored = upright[:: -1 if flip_rows else 1, :: -1 if flip_columns else 1]
+    if swap:
+        as_stored = as_stored.swapaxes(0, 1)
+    for top in range(0, photo.height, rows):
+        band = photo.crop((0, top, photo.width, min(top + rows, photo.height)))
+        as_stored[top : top + rows] = np.asarray(band.convert("L")) if grey else _bgr(band)
+    return upright
+
+
+def _bgr(band: PIL.Image.Image) -> Image:
+    if band.mode.startswith("I"):  # Pillow's own conversion clips 16 bits instead of scaling them.
+        return cv2.cvtColor(np.asarray(np.asarray(band) >> 8, np.uint8), cv2.COLOR_GRAY2BGR)
+    if band.has_transparency_data:
+        band = PIL.Image.alpha_composite(PIL.Image.new("RGBA", band.size, "white"), band.convert("RGBA"))
+    return cv2.cvtColor(np.asarray(band if band.mode == "RGB" else band.convert("RGB")), cv2.COLOR_RGB2BGR)
 
 
 class _Jpeg(Picture, ABC):
@@ -106,18 +136,17 @@ class _Jpeg(Picture, ABC):
 
 
 class _JpegPhoto(_Jpeg):
-    def __init__(self, photo: Any) -> None:
-        self._orientation = _orientation(photo)
-        super().__init__(*(photo.size[::-1] if self._orientation in (5, 6, 7, 8) else photo.size))
-        photo.fp.seek(0)
-        self._jpeg = photo.fp.read()
+    def __init__(self, photo: PIL.Image.Image, jpeg: bytes) -> None:
+        self._jpeg, self._turn, self._queue = jpeg, _turn(photo), limits.queue_for(photo)
+        swap, _, _ = self._turn
+        super().__init__(*(photo.size[::-1] if swap else photo.size))
         self.level(1, grey=True)  # Damage shows now, and not in some later step.
 
     def _decode(self, halvings: int, grey: bool) -> Image:
-        with PIL.Image.open(io.BytesIO(self._jpeg)) as photo:
+        with _explained(), self._queue, closing(PIL.Image.open(io.BytesIO(self._jpeg))) as photo:
             photo.draft("L" if grey else "RGB", (photo.width >> halvings, photo.height >> halvings))
-            upright = _upright(photo, self._orientation)
-            return np.asarray(upright.convert("L")) if grey else _pixels(upright)
+            photo.load()
+            return _pixels(photo, self._turn, grey=grey)
 
 
 class Frame(_Jpeg):
@@ -137,6 +166,7 @@ class Frame(_Jpeg):
             raise UnusableImageError(
                 f"The frame is {width} by {height} pixels; each side must be from {MIN_SIDE} to {MAX_FRAME_SIDE}."
             )
+        limits.check_jpeg(jpeg)
         super().__init__(width, height)
         self.jpeg = jpeg
 
