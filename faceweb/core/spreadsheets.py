@@ -2,16 +2,21 @@
 
 import csv
 import io
+import tempfile
 from collections.abc import Iterable, Sequence
-from typing import IO
+from typing import IO, Any
 
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 
+from faceweb.core.errors import RefusedError
+
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+MAX_SHEET_ROWS = 1_048_576  # Excel's
 
-Rows = Iterable[Sequence[str | float | None]]
+Cells = Sequence[str | float | None]
+Rows = Iterable[Cells]
 
 
 def escaped(text: str) -> str:
@@ -28,19 +33,39 @@ def write_csv(file: IO[str], rows: Rows) -> None:
 
 
 def to_xlsx(rows: Rows) -> bytes:
+    """The first row is the header. Rows that do not fit go on in further sheets, each with that header."""
     import xlsxwriter
 
-    file = io.BytesIO()
-    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
-        sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
-        sheet.freeze_panes(1, 0)
-        sheet.set_column(0, 20, 18)
-        sheet.set_row(0, cell_format=bold)
-        for number, row in enumerate(rows):
-            for column, cell in enumerate(row):
-                if cell not in (None, ""):
-                    (sheet.write_string if isinstance(cell, str) else sheet.write_number)(number, column, cell)
+    file, rows = io.BytesIO(), iter(rows)
+    header = next(rows, ())
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}) as book,
+    ):
+        sheet = _add_sheet(book, header)
+        for count, row in enumerate(rows):
+            number = count % (MAX_SHEET_ROWS - 1) + 1
+            if count and number == 1:
+                sheet = _add_sheet(book, header)
+            _write_row(sheet, number, row)
     return file.getvalue()
+
+
+def _add_sheet(book: Any, header: Cells) -> Any:
+    sheet = book.add_worksheet()
+    sheet.freeze_panes(1, 0)
+    sheet.set_column(0, 20, 18)
+    sheet.set_row(0, cell_format=book.add_format({"bold": True}))
+    _write_row(sheet, 0, header)
+    return sheet
+
+
+def _write_row(sheet: Any, number: int, row: Cells) -> None:
+    for column, cell in enumerate(row):
+        if cell not in (None, ""):
+            write = sheet.write_string if isinstance(cell, str) else sheet.write_number
+            if write(number, column, cell) < 0:  # XlsxWriter only returns a code when it drops or cuts a cell.
+                raise RefusedError("A cell or a row is too long for Excel. Export it as CSV.")
 
 
 def download(name: str, kind: str, rows: Rows) -> HttpResponse:

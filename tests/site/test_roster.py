@@ -1,5 +1,6 @@
 import csv
 import io
+from datetime import date
 
 import openpyxl
 import pytest
@@ -9,9 +10,10 @@ from hypothesis import strategies as st
 from faceweb.core import spreadsheets
 from faceweb.core.errors import RefusedError
 from faceweb.enrolment import roster
-from faceweb.enrolment.roster_file import MOST_ROWS, read_roster
+from faceweb.enrolment.roster_file import MAX_ROWS, read_roster
 from faceweb.galleries.models import Gallery
 from faceweb.people.models import Person
+from tests import costly_files
 from tests.conftest import add_person
 
 CLEAN = "id,name,email\n007,Zoë Müller,zoe@example.org\n8,Søren O'Neil,\n"
@@ -62,7 +64,7 @@ REFUSED = {
     "More than one sheet": workbook(SHEET, SHEET),
     "damaged": workbook(SHEET)[:900],
     "old .xls": b"\xd0\xcf\x11\xe0",
-    "more than 20,000 rows": "id,name\n" + "1,Ada\n" * (MOST_ROWS + 100),
+    "more than 20,000 rows": "id,name\n" + "1,Ada\n" * (MAX_ROWS + 100),
     "larger than 10 MB": bytes(11 * 2**20),
     "Line 3: Line 2 has the same id": "id,name\n1,Ada\n1,Alan\n",
     "Line 3: The name is missing": "id,name\n1,Ada\n2,\n",
@@ -133,3 +135,52 @@ def test_any_bytes_give_rows_or_a_refusal(start, rest):
         return
     assert rows
     assert not any("\0" in row.name + row.code for row in rows)
+
+
+@pytest.mark.parametrize("gap", [40_100, 500_000])
+def test_no_row_is_lost_after_empty_ones(gap):
+    text = "\n" * 50 + "id,name\n1,Ada\n" + "\n, \n" * (gap // 2) + "2,Alan\n"
+    cells = {51: ("id", "name"), 52: ("1", "Ada"), gap + 53: ("2", "Alan")}
+    sheet = costly_files.workbook("".join(costly_files.row(*row, number=line) for line, row in cells.items()))
+    for content in (text, sheet):
+        assert [(row.line, row.name) for row in read(content)] == [(52, "Ada"), (gap + 53, "Alan")]
+
+
+def test_empty_rows_do_not_count_towards_the_limit():
+    assert len(read("id,name\n" + "1,Ada\n\n" * MAX_ROWS)) == MAX_ROWS
+
+
+def test_cells_read_as_excel_shows_them():
+    strings = (
+        "<si><r><t>Zo</t></r><r><rPr><b/></rPr><t>ë &amp; Co</t></r></si>"
+        "<si><t>山田</t><rPh><t>ヤマダ</t></rPh></si>"
+        "<si><t>Ada_x000D__x005F_x0041__xD800_</t></si>"
+    )
+    ids = ['<c t="str"><f>A1&amp;1</f><v>x1</v></c>', "<c><v>12345678901234567</v></c>", "<c><v>1.5E3</v></c>"]
+    rows = "".join(f'<row>{cell}<c t="s"><v>{index}</v></c></row>' for index, cell in enumerate(ids))
+    people = read(costly_files.workbook(costly_files.row("id", "name") + rows, strings=strings))
+    assert [(row.code, row.name) for row in people] == [
+        ("x1", "Zoë & Co"),
+        ("12345678901234567", "山田"),
+        ("1500", "Ada _x0041__xD800_"),
+    ]
+    assert read(workbook([["id", "name"], [date(2027, 3, 1), "Ada"]]))[0].code == "2027-03-01 00:00:00"
+
+
+def test_hidden_sheets_and_long_ones_without_a_roster_are_no_obstacle():
+    book, file = openpyxl.load_workbook(io.BytesIO(workbook(SHEET, SHEET, [[1]] * (MAX_ROWS + 100)))), io.BytesIO()
+    book.worksheets[1].sheet_state = "hidden"
+    book.save(file)
+    assert [(row.code, row.name, row.email) for row in read(file.getvalue())] == PEOPLE
+
+
+def test_an_exported_workbook_keeps_text_as_text_on_every_sheet(monkeypatch):
+    monkeypatch.setattr(spreadsheets, "MAX_SHEET_ROWS", 3)
+    header, rows = ("id", "name"), [("007", "=1+1"), (2, " <r>&</r>"), (None, "<r>a</r>"), (4.5, "Zoë")]
+    for count, expected in (
+        (0, [[header]]),
+        (2, [[header, *rows[:2]]]),
+        (4, [[header, *rows[:2]], [header, *rows[2:]]]),
+    ):
+        content = spreadsheets.download("marks", "xlsx", [header, *rows[:count]]).content
+        assert [list(sheet.values) for sheet in openpyxl.load_workbook(io.BytesIO(content))] == expected
