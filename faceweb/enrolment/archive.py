@@ -3,24 +3,27 @@
 import io
 import logging
 import zipfile
-import zlib
 from pathlib import PurePosixPath
 from typing import IO
 
 from django.conf import settings
+from django.db import transaction
 
 from faceweb.accounts.models import User
 from faceweb.celery import app, send_after_commit
+from faceweb.core import zips
 from faceweb.core.errors import RefusedError
 from faceweb.enrolment.archive_layout import owners_of
 from faceweb.enrolment.members import Directory
 from faceweb.enrolment.models import Draft, DraftPhoto
 from faceweb.enrolment.photos import shoot
 from faceweb.galleries.models import Gallery
+from faceweb.runtime import free_space
 from recognition.images import UnusableImageError, check_size, is_clutter
 
-MOST_FILES = 10_000
-MOST_GROWTH = 4  # times the upload limit, when unpacked
+MAX_FILES = 10_000
+MAX_GROWTH = 4  # times the upload limit, when unpacked
+MAX_PATH_LENGTH = 1000
 FILES_PER_TASK = 100  # so that trainings and the closing of meetings get their turn
 
 logger = logging.getLogger(__name__)
@@ -28,40 +31,52 @@ logger = logging.getLogger(__name__)
 
 def unpack(gallery: Gallery, file: IO[bytes], by: User) -> Draft:
     try:
-        archive = zipfile.ZipFile(file, metadata_encoding="utf-8")
-    except UnicodeDecodeError:
-        raise RefusedError(
-            "Names in the ZIP are in an old Windows encoding. Name the folders or files by id."
-        ) from None
-    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        archive = zips.open_zip(file)
+    except zips.DamagedZipError:
         raise RefusedError("The file is damaged, or it is not a ZIP.") from None
+    entries = _files_in(archive)
+    owners = owners_of(list(entries), Directory(gallery))
+    draft = gallery.drafts.create(by=by, is_roster=False)
+    try:
+        for path, entry in entries.items():
+            owner = owners[path]
+            photo = DraftPhoto(draft=draft, path=str(path), owner=owner.label, may_be_new=owner.may_be_new)
+            try:
+                check_size(entry.file_size)
+                photo.data = b"".join(zips.chunks(archive, entry))
+            except UnusableImageError as error:
+                photo.ready, photo.problem = True, str(error)
+            except zips.DamagedZipError:
+                photo.ready, photo.problem = True, "It is damaged, or packed in a way that cannot be read."
+            photo.save()
+    except Exception:  # such as a full disk; half of a ZIP must not pass for the whole
+        discard(draft)
+        raise
+    send_after_commit(cut_portraits, draft.pk)
+    return draft
+
+
+def discard(draft: Draft) -> None:
+    draft.delete()
+    transaction.on_commit(free_space.release)
+
+
+def _files_in(archive: zipfile.ZipFile) -> dict[PurePosixPath, zipfile.ZipInfo]:
+    if any(len(entry.filename) > MAX_PATH_LENGTH for entry in archive.infolist()):
+        raise RefusedError(f"A path in the ZIP is longer than {MAX_PATH_LENGTH:,} characters.")
     named = {entry.filename.replace("\\", "/").lstrip("/"): entry for entry in archive.infolist()}
     entries = {
         PurePosixPath(name): each
         for name, each in named.items()
         if name[-1:] not in "/" and not is_clutter(str(PurePosixPath(name)))
     }
-    if not 0 < len(entries) <= MOST_FILES:
-        raise RefusedError(f"The ZIP has {len(entries):,} files; it must have from 1 to {MOST_FILES:,}.")
-    if sum(entry.file_size for entry in entries.values()) > (limit := MOST_GROWTH * settings.MAX_UPLOAD_BYTES):
+    if not 0 < len(entries) <= MAX_FILES:
+        raise RefusedError(f"The ZIP has {len(entries):,} files; it must have from 1 to {MAX_FILES:,}.")
+    if sum(entry.file_size for entry in entries.values()) > (limit := MAX_GROWTH * settings.MAX_UPLOAD_BYTES):
         raise RefusedError(f"The ZIP unpacks to more than {limit // 2**20} MB. Send it in smaller parts.")
     if any(entry.flag_bits & 1 for entry in entries.values()):
         raise RefusedError("The ZIP has a password. Save it without one.")
-    owners = owners_of(list(entries), Directory(gallery))
-    draft = gallery.drafts.create(by=by, is_roster=False)
-    for path, entry in entries.items():
-        photo = DraftPhoto(draft=draft, path=str(path), owner=owners[path].label, may_be_new=owners[path].may_be_new)
-        try:
-            check_size(entry.file_size)
-            with archive.open(entry) as content:
-                photo.data = content.read(entry.file_size)
-        except UnusableImageError as error:
-            photo.ready, photo.problem = True, str(error)
-        except (zipfile.BadZipFile, zlib.error, NotImplementedError, EOFError, OSError):
-            photo.ready, photo.problem = True, "It is damaged, or packed in a way that cannot be read."
-        photo.save()
-    send_after_commit(cut_portraits, draft.pk)
-    return draft
+    return entries
 
 
 @app.task
@@ -83,3 +98,5 @@ def cut_portraits(draft: int) -> None:
                 )
     if waiting.exists():
         send_after_commit(cut_portraits, draft)
+    else:
+        free_space.release()

@@ -44,7 +44,7 @@ def draft(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
             if found is None:
                 return redirect("members", slug)
             if "cancel" in request.POST:
-                found.delete()
+                archive.discard(found)
                 return redirect("import", slug)
             return _roster(request, found) if found.is_roster else _photos(request, found)
     except RefusedError as refusal:
@@ -62,7 +62,7 @@ def _roster(request: HttpRequest, draft: Draft) -> HttpResponse:
     gallery, rows = draft.gallery, [Row(*row) for row in draft.rows]
     if request.method == "POST":
         messages.success(request, roster.summary(roster.import_rows(gallery, rows, signed_in(request))))
-        draft.delete()
+        archive.discard(draft)
         return redirect("members", gallery.slug)
     steps = roster.plan(gallery, rows, signed_in(request))
     problems = [step for step in steps if step.problem]
@@ -79,7 +79,7 @@ def _photos(request: HttpRequest, draft: Draft) -> HttpResponse:
         return render(request, "enrolment/zip_preview.html", {"gallery": gallery, "done": done, "total": total})
     if form.is_valid():
         added = archive_import.import_draft(draft, form.cleaned_data["wording"], signed_in(request))
-        draft.delete()
+        archive.discard(draft)
         messages.success(request, f"{added} photo{pluralize(added)} added.")
         return redirect(gallery)
     groups = sorted(
