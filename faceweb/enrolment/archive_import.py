@@ -32,6 +32,7 @@ def groups(draft: Draft, directory: Directory) -> list[Group]:
     for group in by_owner.values():
         try:
             group.person = directory.to_enrol(group.owner)
+            directory.suppressed.check_folder(group.person, {photo.source: photo.path for photo in group.usable})
         except RefusedError as refusal:
             group.problem = str(refusal)
         else:

@@ -10,6 +10,7 @@ from faceweb.accounts.models import User
 from faceweb.core.errors import RefusedError
 from faceweb.core.names import loosely
 from faceweb.enrolment.photos import Shot, add_shots
+from faceweb.enrolment.suppression import SuppressionList
 from faceweb.galleries.models import Gallery
 from faceweb.people.models import REFUSALS, Consent, ConsentState, Person
 
@@ -18,6 +19,7 @@ class Directory:
     """A gallery's members, as they were when this was made."""
 
     def __init__(self, gallery: Gallery) -> None:
+        self.suppressed = SuppressionList()
         self._exactly: defaultdict[str, set[Person]] = defaultdict(set)
         self._loosely: defaultdict[str, set[Person]] = defaultdict(set)
         for person in gallery.members.all() if gallery.pk else ():
@@ -47,6 +49,10 @@ class Directory:
             raise RefusedError("A name must have from 1 to 200 characters.")
         if not person and any(unicodedata.category(character) in ("Cs", "Cc") for character in label):
             raise RefusedError("The name is not in UTF-8, or has control characters. Rename the folder.")
+        if person:
+            self.suppressed.check_person(person)
+        else:
+            self.suppressed.check_label(label)
         return person
 
 

@@ -9,6 +9,7 @@ from django.conf import settings
 from django.db import transaction
 
 from faceweb.core.errors import RefusedError
+from faceweb.enrolment.suppression import ERASED_PHOTO, SuppressionList
 from faceweb.galleries.models import Gallery
 from faceweb.people.models import ConsentState, Person, Photo
 from faceweb.people.signals import Change, announce
@@ -17,7 +18,7 @@ from recognition import methods
 from recognition.images import UnusableImageError, check_size, read_photo
 from recognition.portraits import Portrait, portrait_of
 
-MOST_PHOTOS = 200  # for one person
+MAX_PHOTOS = 200  # for one person
 
 
 @dataclass(frozen=True)
@@ -50,14 +51,17 @@ def add_shots(shots: Mapping[Person, Iterable[Shot]], *, approved: bool = True) 
     """Store portraits, each once. Nobody is enrolled without consent, even if they withdrew it a moment ago."""
     people = Person.objects.filter(pk__in=[person.pk for person in shots]).order_by("pk").select_for_update()
     consenting = set(people.filter(consent=ConsentState.GIVEN).values_list("pk", flat=True))
-    photos = []
+    photos, suppressed = [], SuppressionList()
     for person, taken in shots.items():
         if person.pk not in consenting:
             raise RefusedError(f"{person.name} has not consented to face recognition.")
         stored = set(person.photos.values_list("source", flat=True))
         new = {shot.source: shot.portrait for shot in taken if shot.source not in stored}
-        if len(stored) + len(new) > MOST_PHOTOS:
-            raise RefusedError(f"{person.name} would have more than {MOST_PHOTOS} photos. About nine are enough.")
+        suppressed.check_person(person)
+        if suppressed.blocked(person, new):
+            raise RefusedError(ERASED_PHOTO)
+        if len(stored) + len(new) > MAX_PHOTOS:
+            raise RefusedError(f"{person.name} would have more than {MAX_PHOTOS} photos. About nine are enough.")
         photos += [
             Photo(person=person, source=source, jpeg=portrait.jpeg, box=portrait.box.rounded(), approved=approved)
             for source, portrait in new.items()
@@ -85,12 +89,17 @@ def enrol(
     """Enrol the usable files and list the rest. If a face is taken for someone else in `unless_like`, store nothing."""
     if not person.consents:
         raise RefusedError(f"{person.name} has not consented to face recognition.")
-    outcome, shots = Outcome(), []
+    outcome, shots, suppressed = Outcome(), [], SuppressionList()
     for file in files:
         try:
-            shots.append(shoot(file))
+            shot = shoot(file)
         except UnusableImageError as error:
             outcome.problems.append((file.name, str(error)))
+            continue
+        if suppressed.blocked(person, [shot.source]):
+            outcome.problems.append((file.name, ERASED_PHOTO))
+        else:
+            shots.append(shot)
     outcome.lookalikes = lookalikes(person, [shot.portrait for shot in shots], unless_like)
     if not outcome.lookalikes:
         outcome.added = add_shots({person: shots}, approved=approved)

@@ -8,7 +8,8 @@ from tqdm import tqdm
 
 from faceweb.core.errors import RefusedError
 from faceweb.enrolment.members import Directory, import_shots
-from faceweb.enrolment.photos import MOST_PHOTOS, Shot, shoot, source_of
+from faceweb.enrolment.photos import MAX_PHOTOS, Shot, shoot, source_of
+from faceweb.enrolment.suppression import SuppressionList
 from faceweb.galleries.access import gallery_or_new
 from faceweb.galleries.models import AUTOMATIC, Gallery
 from faceweb.people.models import Person
@@ -46,7 +47,7 @@ class Command(SiteCommand):
         batch: dict[str, list[Shot]] = {}
         for number, (label, paths) in enumerate(progress(people.items(), "people"), 1):
             try:
-                if shots := self.shots(paths, directory.to_enrol(label)):
+                if shots := self.shots(paths, directory.to_enrol(label), directory.suppressed):
                     batch[label] = shots
             except RefusedError as refusal:
                 self.note(f"Skipped {folder / label}: {refusal}")
@@ -59,20 +60,24 @@ class Command(SiteCommand):
         self.train(chosen)
         self.stdout.write(f"{self.added} photos added to {chosen.name}; {self.known} were there already.")
 
-    def shots(self, paths: list[Path], person: Person | None) -> list[Shot]:
+    def shots(self, paths: list[Path], person: Person | None, suppressed: SuppressionList) -> list[Shot]:
         stored = set(person.photos.values_list("source", flat=True)) if person else set()
         shots: list[Shot] = []
+        names: dict[str, str] = {}
         for path in paths:
             try:
                 with path.open("rb") as file:
-                    if source_of(file) in stored:
+                    source = source_of(file)
+                    names[source] = path.name
+                    if source in stored:
                         self.known += 1
-                    elif len(stored) + len(shots) >= MOST_PHOTOS:
-                        self.note(f"Skipped {path}: A person may have at most {MOST_PHOTOS} photos.")
+                    elif len(stored) + len(shots) >= MAX_PHOTOS:
+                        self.note(f"Skipped {path}: A person may have at most {MAX_PHOTOS} photos.")
                     else:
                         shots.append(shoot(file))
             except (images.UnusableImageError, OSError) as error:
                 self.note(f"Skipped {path}: {error}")
+        suppressed.check_folder(person, names)
         return shots
 
     def keep(self, gallery: Gallery, directory: Directory, batch: dict[str, list[Shot]], consent: str) -> None:
