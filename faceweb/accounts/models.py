@@ -52,6 +52,7 @@ class AuditEntry(models.Model):
     class Action(models.TextChoices):
         EXPORT = "export"
         ERASURE = "erasure"
+        REQUEST = "request", "Erasure request"
         ROLE = "role"
         KEY = "key"
         RESTORE = "restore"

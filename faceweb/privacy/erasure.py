@@ -5,8 +5,10 @@ from django.db import transaction
 from django.db.models import Q
 
 from faceweb.accounts.models import AuditEntry, User, audit
+from faceweb.core.errors import RefusedError
 from faceweb.core.names import loosely
 from faceweb.enrolment.models import Draft, DraftPhoto
+from faceweb.enrolment.suppression import suppress_identity, suppress_photos
 from faceweb.people.models import Person, forget_faces
 from faceweb.privacy.models import Erasure
 
@@ -15,14 +17,22 @@ from faceweb.privacy.models import Erasure
 def erase(person: Person, by: User | None, *, lasting: bool = True) -> None:
     """One transaction, which needs no worker. A member's account goes too; a staff account stays.
 
-    A lasting erasure is repeated if a backup brings the person back.
+    A lasting erasure is repeated if a backup brings the person back, and imports skip them. A merge's is not lasting.
     """
-    person = Person.objects.select_for_update().filter(pk=person.pk).first() or person
-    forget_faces([person.pk])
-    _forget_drafts(person)
-    audit(by, AuditEntry.Action.ERASURE, f"Person {person.pk} was erased.")
+    current = Person.objects.select_for_update().filter(pk=person.pk).first()
+    if current is None:
+        return
+    person = current
     if lasting:
         Erasure.objects.bulk_create((Erasure(person=each) for each in person.uuids), ignore_conflicts=True)
+        suppress_identity(person)
+        suppress_photos(person)
+    elif person.erasure_requests.waiting().exists():
+        raise RefusedError(f"{person.name} has asked to be erased. Decide that first.")
+    forget_faces([person.pk])
+    forget_draft_photos(person)
+    _forget_draft_rows(person)
+    audit(by, AuditEntry.Action.ERASURE, f"Person {person.pk} was erased.")
     account = person.user
     Person.objects.filter(pk=person.pk).delete()
     names = Q(username__iexact=person.name) | Q(username__iexact=person.email or person.code)
@@ -31,11 +41,15 @@ def erase(person: Person, by: User | None, *, lasting: bool = True) -> None:
         account.delete()
 
 
-def _forget_drafts(person: Person) -> None:
-    """An import that nobody has confirmed may hold their name or their photos too."""
+def forget_draft_photos(person: Person) -> None:
+    """A ZIP that nobody has confirmed may hold their photos too."""
     labels = {loosely(person.name), loosely(person.code)}
     theirs = [pk for pk, owner in DraftPhoto.objects.values_list("pk", "owner") if loosely(owner) in labels]
     DraftPhoto.objects.filter(pk__in=theirs).delete()
+
+
+def _forget_draft_rows(person: Person) -> None:
+    labels = {loosely(person.name), loosely(person.code)}
     for draft in Draft.objects.filter(is_roster=True):
         draft.rows = [row for row in draft.rows if row[1] != person.code and (row[1] or loosely(row[2]) not in labels)]
         draft.save()

@@ -1,13 +1,17 @@
-from django.contrib import auth, messages
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
 
 from faceweb.accounts.access import signed_in
-from faceweb.accounts.models import AuditEntry, audit
+from faceweb.accounts.models import AuditEntry, User, audit
+from faceweb.core.errors import RefusedError
 from faceweb.core.pages import page_of
 from faceweb.enrolment.views.invitations import notice
 from faceweb.people.models import Consent, ConsentState, Person
-from faceweb.privacy import erasure, own_data
+from faceweb.privacy import erasure, erasure_requests, own_data
+from faceweb.privacy.models import ErasureRequest
 
 
 def my_record(request: HttpRequest) -> HttpResponse:
@@ -15,6 +19,9 @@ def my_record(request: HttpRequest) -> HttpResponse:
     if person is None:
         return render(request, "privacy/no_record.html")
     if "consent" in request.POST:
+        if person.erasure_requests.waiting().exists():
+            messages.warning(request, "You have asked to be erased. Take that request back first.")
+            return redirect("my_record")
         person.record_consent(ConsentState.GIVEN, notice(request), person.user, Consent.How.SELF)
         return redirect("enrol", person.pk)
     memberships = list(person.memberships.select_related("gallery"))
@@ -32,6 +39,7 @@ def my_record(request: HttpRequest) -> HttpResponse:
         "page": page_of(request, marks, 20),
         "sightings": person.sightings.select_related("gallery", "camera")[:10],
         "records": person.consent_records.select_related("by"),
+        "erasure_request": person.erasure_requests.last(),
     }
     return render(request, "privacy/my_record.html", context)
 
@@ -50,11 +58,59 @@ def download(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def erase(request: HttpRequest, pk: int) -> HttpResponse:
-    person, user = _own_or_any(request, pk), signed_in(request)
+    """Administrators erase others at once. For their own record they ask, as every member does."""
+    user = signed_in(request)
+    if request.method == "POST" and user.is_superuser and not Person.objects.filter(pk=pk).exists():
+        messages.info(request, "There is no such record. It may have been erased already.")
+        return redirect("home")
+    person = _own_or_any(request, pk)
+    is_own = person.user_id == user.pk
     if request.method != "POST":
-        return render(request, "privacy/erase.html", {"person": person})
-    if person.user == user and not user.is_staff:
-        auth.logout(request)
+        return render(request, "privacy/erase_me.html" if is_own else "privacy/erase.html", {"person": person})
+    if is_own:
+        erasure_requests.ask(person, user)
+        messages.success(request, "Your face data is deleted.")
+        return redirect("my_record")
     erasure.erase(person, user)
     messages.success(request, "The record is erased.")
     return redirect("home")
+
+
+@require_POST
+def take_back(request: HttpRequest) -> HttpResponse:
+    user = signed_in(request)
+    try:
+        erasure_requests.take_back(get_object_or_404(Person, user=user), user)
+    except RefusedError as refusal:
+        messages.info(request, str(refusal))
+    else:
+        messages.success(request, "Your request is taken back. To be recognised again, agree below and add photos.")
+    return redirect("my_record")
+
+
+def _administrator(request: HttpRequest) -> User:
+    user = signed_in(request)
+    if not user.is_superuser:
+        raise PermissionDenied
+    return user
+
+
+def requests(request: HttpRequest) -> HttpResponse:
+    _administrator(request)
+    waiting = ErasureRequest.objects.waiting().select_related("person")
+    return render(request, "privacy/requests.html", {"page": page_of(request, waiting, 20)})
+
+
+@require_POST
+def decide(request: HttpRequest, pk: int) -> HttpResponse:
+    user = _administrator(request)
+    try:
+        if "erase" in request.POST:
+            erasure_requests.grant(pk, user)
+            messages.success(request, "The record is erased.")
+        else:
+            erasure_requests.decline(pk, request.POST.get("reason", ""), user)
+            messages.success(request, "The request is declined. They see your reason on their record.")
+    except RefusedError as refusal:
+        messages.warning(request, str(refusal))
+    return redirect("erasure_requests")

@@ -59,6 +59,7 @@ def test_erasure_leaves_no_byte_of_a_person_and_everyone_else_recognised(
     gallery.drafts.create(by=administrator.user, is_roster=True, rows=[[2, "1815", ada.name, ada.email, ""]])
     traces = [b"Lovelace", b"ada@example.org", b"countess"]
     traces += [middle(photo.jpeg) for photo in ada.photos.all()]
+    traces += [photo.source.encode() for photo in ada.photos.all()]
     traces += [bytes(each.vector)[:30] for each in Description.objects.filter(photo__person=ada)]
     traces += [middle(Snapshot.objects.get(sighting__person=ada).thumbnail)]
     traces += [Model.from_bytes(bytes(gallery.versions.get(in_use=True).data)).only(str(ada.pk)).means.tobytes()[:30]]
@@ -67,6 +68,7 @@ def test_erasure_leaves_no_byte_of_a_person_and_everyone_else_recognised(
         administrator.post(f"/admin/people/person/{ada.pk}/delete/", {"post": "yes"})
     elif way == "own page":
         member.post(f"/people/{ada.pk}/erase/")
+        administrator.post(f"/erasure-requests/{ada.erasure_requests.get().pk}/", {"erase": ""})
     else:
         call_command("erase_person", "Ada Lovelace", "--yes")
     after = stored_bytes()
