@@ -4,13 +4,14 @@ So a backup of any earlier release opens: the ordinary migrations bring it up to
 """
 
 import itertools
+import os
 import shutil
 import sqlite3
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,17 @@ from faceweb.accounts.models import AuditEntry, User, audit
 from faceweb.core.errors import RefusedError
 from faceweb.galleries.models import Gallery
 from faceweb.people.models import Person
-from faceweb.privacy.decisions import decisions_kept
+from faceweb.privacy import damage
+from faceweb.privacy.decisions import (
+    ERASURES_LOST,
+    REFUSALS_LOST,
+    Rows,
+    ids_brought_back,
+    read_decisions,
+    redo_decisions,
+)
+from faceweb.privacy.salvage import salvage_decisions
+from faceweb.privacy.scratch import scratch_folder
 from faceweb.runtime import database
 
 ENTRY = "faceweb.sqlite3"
@@ -38,21 +49,63 @@ NOT_RESTORED = ("sessions.Session", "runtime.Heartbeat", "enrolment.Draft", "enr
 
 
 def back_up(target: Path) -> None:
-    """The file appears whole or not at all, and only its owner can read it."""
-    audit(None, AuditEntry.Action.EXPORT, "A backup was made.")
-    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-        copy, zipped = Path(scratch, ENTRY), Path(scratch, "backup.zip")
-        if connection.vendor == "sqlite":
-            database.copy_sqlite(copy)
-        else:
-            with _opened(copy), transaction.atomic(), connection.cursor() as cursor:
-                cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
-                _migrate()
-                _copy_tables(DEFAULT_DB_ALIAS, ALIAS)
-        zipped.touch(mode=0o600)
-        with zipfile.ZipFile(zipped, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            archive.write(copy, ENTRY)
+    """The file is checked first, and appears whole or not at all. Only its owner can read it."""
+    with scratch_folder(target) as scratch:
+        copy, zipped = scratch / ENTRY, scratch / "backup.zip"
+        try:
+            database.prepare()
+            _copy_site(copy)
+        except (DatabaseError, *damage.READ_ERRORS):
+            if not _site_is_damaged():
+                raise
+            raise _not_saved(target) from None
+        if not damage.is_sound(copy):
+            raise _not_saved(target)
+        # A database that was deleted or cut to nothing comes back as a sound, empty one.
+        if not has_data() and _holds_data(target, scratch):
+            raise RefusedError(f"This site is empty, and the backup in {target} is not, so it was not replaced.")
+        _pack(copy, zipped)
+        audit(None, AuditEntry.Action.EXPORT, "A backup was made.")
         zipped.replace(target)
+
+
+def _site_is_damaged() -> bool:
+    file = Path(connection.settings_dict["NAME"])
+    return connection.vendor == "sqlite" and file.exists() and not damage.is_sound(file)
+
+
+def _not_saved(target: Path) -> RefusedError:
+    return RefusedError(
+        f"The site's database is damaged, so nothing was saved and {target} was not changed. "
+        "Bring the latest backup back with `faceweb restore FILE --overwrite`."
+    )
+
+
+def _copy_site(copy: Path) -> None:
+    if connection.vendor == "sqlite":
+        database.copy_sqlite(copy)
+        return
+    with _opened(copy), transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        _migrate()
+        _copy_tables(DEFAULT_DB_ALIAS, ALIAS)
+
+
+def _holds_data(backup: Path, scratch: Path) -> bool:
+    try:
+        with _opened(_unpacked(backup, scratch / "earlier.sqlite3")):
+            return has_data(ALIAS)
+    except (FileNotFoundError, RefusedError, DatabaseError):
+        return False
+
+
+def _pack(copy: Path, zipped: Path) -> None:
+    zipped.touch(mode=0o600)
+    with zipped.open("r+b") as file:
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            archive.write(copy, ENTRY)
+        file.flush()
+        os.fsync(file.fileno())  # Or a power cut just after the rename could leave neither backup.
 
 
 def is_backup(path: Path) -> bool:
@@ -60,57 +113,114 @@ def is_backup(path: Path) -> bool:
     return not path.stat().st_size or (zipfile.is_zipfile(path) and zipfile.Path(path, ENTRY).exists())
 
 
-def has_data() -> bool:
-    return User.objects.exists() or Person.objects.exists() or Gallery.objects.exists()
+def has_data(alias: str = DEFAULT_DB_ALIAS) -> bool:
+    return any(model._base_manager.using(alias).exists() for model in (User, Person, Gallery))
 
 
-def restore(source: Path) -> None:
+@dataclass(frozen=True)
+class Restored:
+    was_empty: bool = False
+    was_damaged: bool = False
+    lost: Sequence[str] = ()  # what may have been undone, in words for the administrator
+    probably_erased: Sequence[str] = ()  # ids
+
+
+def restore(source: Path, *, overwrite: bool) -> Restored:
     """Replace the site's data in one transaction. Erasures, refusals and revocations since the backup still hold."""
-    with tempfile.TemporaryDirectory() as scratch, _opened(_unpacked(source, Path(scratch))):
-        _check(source)
-        _migrate()
-        with transaction.atomic(), decisions_kept():
-            _copy_tables(ALIAS, DEFAULT_DB_ALIAS)
-            ContentType.objects.clear_cache()
-        audit(None, AuditEntry.Action.RESTORE, "A backup was restored.")
+    with scratch_folder(settings.DATA_DIR / "restore") as scratch:
+        is_damaged = _site_is_damaged()
+        if is_damaged and not overwrite:
+            raise RefusedError("This site's database is damaged. Add --overwrite to replace it.")
+        if not is_damaged:
+            database.prepare()
+            if has_data() and not overwrite:
+                raise RefusedError("This site already holds data. Add --overwrite to replace it.")
+        with _opened(_unpacked(source, scratch / ENTRY)):
+            _check_and_migrate(source)
+            restored = _replace_damaged(scratch) if is_damaged else _replace_sound()
     database.scrub()
+    return restored
 
 
-def _unpacked(source: Path, folder: Path) -> Path:
+def _replace_sound() -> Restored:
+    with transaction.atomic():
+        was_empty = not has_data() and not AuditEntry.objects.exists()
+        _replace_rows(read_decisions(), "A backup was restored.")
+    return Restored(was_empty=was_empty)
+
+
+def _replace_damaged(scratch: Path) -> Restored:
+    """The site is rebuilt in a new file, which takes the damaged one's place only when it is complete."""
+    file, rebuilt = Path(connection.settings_dict["NAME"]), scratch / "rebuilt.sqlite3"
+    connection.close()
+    with _opened(rebuilt, DEFAULT_DB_ALIAS, settings.SQLITE["OPTIONS"]):
+        _migrate(DEFAULT_DB_ALIAS)
+        with damage.overwriting(file, rebuilt, scratch) as remains, transaction.atomic():
+            decisions, lost = salvage_decisions(remains)
+            outcome = "Some later decisions were lost." if lost else "All later decisions were kept."
+            _replace_rows(decisions, f"A backup was restored over a damaged database. {outcome}")
+            can_compare = ERASURES_LOST in lost and REFUSALS_LOST not in lost  # The list of people was read whole.
+            probably_erased = ids_brought_back(decisions) if can_compare else []
+    return Restored(was_damaged=True, lost=lost, probably_erased=probably_erased)
+
+
+def _replace_rows(decisions: Rows, audit_detail: str) -> None:
+    _copy_tables(ALIAS, DEFAULT_DB_ALIAS)
+    ContentType.objects.clear_cache()
+    redo_decisions(decisions)
+    audit(None, AuditEntry.Action.RESTORE, audit_detail)
+
+
+def _unusable(source: Path) -> RefusedError:
+    return RefusedError(f"{source} is damaged, or it is not a FaceWeb backup. Nothing was changed.")
+
+
+def _unpacked(source: Path, target: Path) -> Path:
     try:
-        with zipfile.ZipFile(source) as archive, archive.open(ENTRY) as packed, (folder / ENTRY).open("wb") as copy:
+        with zipfile.ZipFile(source) as archive, archive.open(ENTRY) as packed, target.open("wb") as copy:
             shutil.copyfileobj(packed, copy)
     except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, NotImplementedError, RuntimeError, ValueError):
-        raise RefusedError(f"{source} is damaged, or it is not a FaceWeb backup. Nothing was changed.") from None
-    return folder / ENTRY
+        raise _unusable(source) from None
+    return target
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[None]:
-    configured = connections.configure_settings({DEFAULT_DB_ALIAS: {"ENGINE": settings.SQLITE["ENGINE"], "NAME": path}})
-    connections[ALIAS] = DatabaseWrapper(configured[DEFAULT_DB_ALIAS], ALIAS)
+def _opened(path: Path, alias: str = ALIAS, options: object = None) -> Iterator[None]:
+    """Within the block, this alias is that SQLite file."""
+    described = {"ENGINE": settings.SQLITE["ENGINE"], "NAME": path, "OPTIONS": options or {}}
+    configured = connections.configure_settings({DEFAULT_DB_ALIAS: described})
+    previous = connections[alias] if alias == DEFAULT_DB_ALIAS else None
+    connections[alias] = DatabaseWrapper(configured[DEFAULT_DB_ALIAS], alias)
     try:
         yield
     finally:
-        connections[ALIAS].close()
-        del connections[ALIAS]
+        connections[alias].close()
+        del connections[alias]
+        if previous:
+            connections[alias] = previous
 
 
-def _check(source: Path) -> None:
-    try:
-        with connections[ALIAS].cursor() as cursor:
-            sound = cursor.execute("PRAGMA quick_check").fetchone() == ("ok",)
-        loader = MigrationLoader(connections[ALIAS])
-    except DatabaseError:
-        sound = False
-    if not sound or ("people", "0001_initial") not in loader.applied_migrations:
-        raise RefusedError(f"{source} is damaged, or it is not a FaceWeb backup. Nothing was changed.")
+def _check_and_migrate(source: Path) -> None:
+    if not damage.is_sound(connections[ALIAS].settings_dict["NAME"]) and not _mended_by_reindexing():
+        raise _unusable(source)
+    loader = MigrationLoader(connections[ALIAS])
+    if ("people", "0001_initial") not in loader.applied_migrations:
+        raise _unusable(source)
     if any(key[0] in loader.migrated_apps and key not in loader.graph for key in loader.applied_migrations):
         raise RefusedError(f"{source} was made by a newer FaceWeb. Upgrade first. Nothing was changed.")
+    _migrate()
 
 
-def _migrate() -> None:
-    call_command("migrate", database=ALIAS, verbosity=0, interactive=False, skip_checks=True)
+def _mended_by_reindexing() -> bool:
+    """Earlier releases saved without checking, and a backup with a stale index still has all of its rows."""
+    path = connections[ALIAS].settings_dict["NAME"]
+    with closing(sqlite3.connect(path)) as backup, suppress(*damage.READ_ERRORS):
+        backup.execute("REINDEX")
+    return damage.is_sound(path)
+
+
+def _migrate(alias: str = ALIAS) -> None:
+    call_command("migrate", database=alias, verbosity=0, interactive=False, skip_checks=True)
 
 
 def _copy_tables(source: str, target: str) -> None:

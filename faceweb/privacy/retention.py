@@ -12,6 +12,7 @@ from faceweb.enrolment.models import Draft, Invitation
 from faceweb.galleries.models import Membership
 from faceweb.history.models import Sighting, Snapshot
 from faceweb.people.models import Person, Photo, forget_faces
+from faceweb.privacy import scratch
 from faceweb.recognisers.models import Description, Job
 from faceweb.runtime import database
 from faceweb.runtime.models import Heartbeat
@@ -21,6 +22,7 @@ BATCH = 5000  # sightings per transaction, so that cameras are not kept waiting
 
 
 def enforce() -> None:
+    scratch.remove_abandoned()
     now = timezone.now()
     Snapshot.objects.filter(taken__lt=now - settings.KEEP_UNKNOWN_FACES, sighting__person=None).delete()
     Snapshot.objects.filter(taken__lt=now - settings.KEEP_THUMBNAILS).delete()
