@@ -24,7 +24,7 @@ from recognition.images import UnusableImageError, check_size, is_clutter
 MAX_FILES = 10_000
 MAX_GROWTH = 4  # times the upload limit, when unpacked
 MAX_PATH_LENGTH = 1000
-FILES_PER_TASK = 100  # so that trainings and the closing of meetings get their turn
+FILES_PER_TASK = 100  # so that trainings get their turn
 
 logger = logging.getLogger(__name__)
 

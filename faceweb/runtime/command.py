@@ -9,7 +9,7 @@ from django.db import Error
 from tqdm import tqdm
 
 from faceweb.core.errors import RefusedError
-from faceweb.runtime import database
+from faceweb.runtime import database, free_space
 from recognition.weights import MissingWeightsError
 
 Item = TypeVar("Item")
@@ -29,6 +29,7 @@ class SiteCommand(BaseCommand):
         try:
             if self.needs_database:
                 database.prepare()
+                free_space.enable()
             return super().execute(*args, **options)
         except RefusedError as refusal:
             raise CommandError(refusal) from None
