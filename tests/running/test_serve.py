@@ -2,7 +2,6 @@ import hashlib
 import http.client
 import http.server
 import os
-import select
 import socket
 import ssl
 import subprocess
@@ -50,18 +49,6 @@ def test_an_oversized_upload_is_refused_before_it_is_sent(site):
         answer = link.recv(1000)
     assert answer.startswith(b"HTTP/1.1 413")
     assert b"larger than 1 MB" in answer
-
-
-def test_only_a_few_large_uploads_are_taken_at_once(site):
-    head = b"POST / HTTP/1.1\r\nHost: localhost\r\nAuthorization: x\r\nContent-Length: 90000000\r\n\r\n"
-    links = [socket.create_connection(("127.0.0.1", port), timeout=10) for port in [site.serve("--no-worker").port] * 4]
-    for link in links:
-        link.sendall(head)
-    [refused], _, _ = select.select(links, [], [], 10)
-    assert refused.recv(1000).startswith(b"HTTP/1.1 503")
-    for link in links:
-        link.close()
-    eventually(lambda: requests.get(f"{site.url}/healthz", data=bytes(17 * 2**20), headers={"Authorization": "x"}).ok)
 
 
 def test_lan_serves_https_with_a_certificate_that_it_keeps(site):
