@@ -6,7 +6,7 @@ from faceweb.live.urls import sockets as cameras
 from faceweb.studio.urls import sockets as studio
 
 APPS = (
-    *("accounts", "galleries", "recognisers", "devices", "enrolment", "history", "attendance"),
+    *("runtime", "accounts", "galleries", "recognisers", "devices", "enrolment", "history", "attendance"),
     *("privacy", "live", "studio", "backoffice"),
 )
 

@@ -21,22 +21,26 @@ def site(tmp_path):
 
 @pytest.fixture
 def browse(tmp_path):
-    """Opens Chromium with a webcam that shows the given frames, at 30 a second, over and over."""
+    """Opens Chromium with a webcam that shows the given frames, at 30 a second, over and over.
+
+    With `home`, it trusts the certificates that are installed in that folder, and makes no exception for others.
+    """
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     path = os.environ.get("FACEWEB_TEST_BROWSER", path)
     if not path:
         pytest.skip("Install Chromium, or set FACEWEB_TEST_BROWSER.")
     faults, browsers = [], []
 
-    def open_page(frames=(), like=None, flags=("--use-fake-ui-for-media-stream",), **options):
+    def open_page(frames=(), like=None, flags=("--use-fake-ui-for-media-stream",), home=None, **options):
         flags = [*QUIET, *flags]
         if frames:
             clip = tmp_path / f"clip-{len(browsers)}.mjpeg"
             clip.write_bytes(b"".join(map(to_jpeg, frames)))
             flags += ["--use-fake-device-for-media-stream", f"--use-file-for-fake-video-capture={clip}"]
-        browsers.append(playwright.chromium.launch(executable_path=path, args=flags))
+        environment = {**os.environ, "HOME": str(home)} if home else None
+        browsers.append(playwright.chromium.launch(executable_path=path, args=flags, env=environment))
         state = like.context.storage_state() if like else None
-        page = browsers[-1].new_context(storage_state=state, ignore_https_errors=True, **options).new_page()
+        page = browsers[-1].new_context(storage_state=state, ignore_https_errors=not home, **options).new_page()
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         page.on("dialog", lambda dialog: dialog.accept())

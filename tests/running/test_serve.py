@@ -1,9 +1,7 @@
 import hashlib
-import http.client
 import http.server
 import os
 import socket
-import ssl
 import subprocess
 import sys
 import threading
@@ -51,20 +49,14 @@ def test_an_oversized_upload_is_refused_before_it_is_sent(site):
     assert b"larger than 1 MB" in answer
 
 
-def test_lan_serves_https_with_a_certificate_that_it_keeps(site):
-    for _ in range(2):
-        site.serve("--lan", "--no-worker", "--host", "127.0.0.1")
-        certificate = ssl.get_server_certificate(("127.0.0.1", site.port))
-        fingerprint = hashlib.sha256(ssl.PEM_cert_to_DER_cert(certificate)).digest().hex(":").upper()
-        trust = ssl.create_default_context(cadata=certificate)
-        link = http.client.HTTPSConnection("localhost", site.port, context=trust)
-        link.request("GET", "/sign-in/")
-        assert "Secure" in link.getresponse().headers["Set-Cookie"]
-        with site.camera("try", ssl=trust) as camera:
-            assert camera.show(faces.scene(faces.astronaut()))["faces"]
-        site.interrupt()
-    assert [fingerprint in log.read_text() for log in site.data.glob("*.log")] == [True, True]
-    assert "█" in site.output
+def test_it_stops_on_sigint_when_started_in_the_background(site):
+    site.command = ["sh", "-c", 'trap "" INT; exec "$@"', "sh", *site.command]
+    workers = eventually(site.serve().workers)
+    with socket.create_connection(("127.0.0.1", site.port), timeout=10) as unfinished:
+        unfinished.sendall(b"POST /sign-in/ HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9000\r\n\r\n")
+        assert requests.get(f"{site.url}/healthz").ok
+        assert (site.interrupt(), gone(workers)) == (0, True)
+    assert "Traceback" not in site.log.read_text()
 
 
 def test_guests_are_capped_in_time_and_can_be_turned_away(site):
