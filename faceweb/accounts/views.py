@@ -10,6 +10,7 @@ from django.utils.crypto import constant_time_compare
 from faceweb.accounts.first_run import setup_token
 from faceweb.accounts.forms import AccountForm
 from faceweb.accounts.models import AuditEntry, Role, User, audit
+from faceweb.core.addresses import absolute
 from faceweb.core.pages import posted
 
 
@@ -37,4 +38,10 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
 def reset_password(request: HttpRequest) -> HttpResponseBase:
     if not settings.SENDS_EMAIL:
         return render(request, "accounts/reset_without_email.html")
-    return PasswordResetView.as_view(template_name="accounts/reset.html")(request)
+    view = PasswordResetView.as_view(
+        template_name="accounts/reset.html",
+        subject_template_name="accounts/reset_subject.txt",
+        email_template_name="accounts/reset_email.txt",
+        extra_email_context={"site_address": absolute(request, "/").rstrip("/")},
+    )
+    return view(request)

@@ -26,15 +26,16 @@ def invite(request: HttpRequest, slug: str) -> HttpResponse:
     # Whoever holds a link can open that person's record, so staff invite only those who are wholly theirs.
     elsewhere = Gallery.objects.exclude(pk__in=Gallery.objects.run_by(signed_in(request)))
     invitable = gallery.roster().exclude(galleries__in=elsewhere)
+    context = {"gallery": gallery, "home_link": absolute(request, "/")}
     if request.method != "POST":
         people = list(invitable.values_list("pk", "name", "email", "consent"))
         shared = gallery.roster().count() - len(people)
-        return render(request, "enrolment/invite.html", {"gallery": gallery, "people": people, "shared": shared})
+        return render(request, "enrolment/invite.html", context | {"people": people, "shared": shared})
     paths = Invitation.issue(gallery, list(invitable.filter(pk__in=numbers(request.POST.getlist("person")))))
     links = {person: absolute(request, path) for person, path in paths.items()}
     sent = _send(gallery, links) if settings.SENDS_EMAIL else set()
     unsent = {person: link for person, link in links.items() if person not in sent}
-    return render(request, "enrolment/invited.html", {"gallery": gallery, "sent": len(sent), "links": unsent.items()})
+    return render(request, "enrolment/invited.html", context | {"sent": len(sent), "links": unsent.items()})
 
 
 def _send(gallery: Gallery, links: dict[Person, str]) -> set[Person]:
@@ -44,9 +45,9 @@ def _send(gallery: Gallery, links: dict[Person, str]) -> set[Person]:
     try:
         with mail.get_connection() as connection:
             for person, link in links.items():
-                body = render_to_string(
-                    "enrolment/invitation.txt", {"person": person, "gallery": gallery, "link": link}
-                )
+                context = {"person": person, "gallery": gallery, "link": link}
+                body = render_to_string("enrolment/invitation.txt", context)
+                body += render_to_string("parts/link_advice.txt", context)
                 if person.email and mail.send_mail(subject, body, None, [person.email], connection=connection):
                     sent.add(person)
     except OSError:
