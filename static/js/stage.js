@@ -3,6 +3,7 @@
 import { Camera } from "./camera.js";
 import { Link } from "./link.js";
 import { Overlay } from "./overlay.js";
+import { WakeLock } from "./wake-lock.js";
 
 export const byId = (id) => document.getElementById(id);
 
@@ -10,6 +11,7 @@ export class Stage {
   #element = byId("stage");
   #replies = [];
   #retry = null;
+  #wakeLock = new WakeLock();
 
   constructor({ onReply, onOpen, unattended = false }) {
     this.unattended = unattended;
@@ -31,6 +33,7 @@ export class Stage {
 
   async start(deviceId) {
     clearTimeout(this.#retry);
+    this.#wakeLock.hold();
     this.cover("Starting the camera… Allow it if the browser asks.");
     try {
       const settings = await this.camera.open(deviceId);
@@ -60,6 +63,7 @@ export class Stage {
   stop(message, action) {
     this.link.stop();
     this.camera.close();
+    if (!this.unattended) this.#wakeLock.release();
     this.cover(message, action);
   }
 
