@@ -5,13 +5,15 @@ COPY faceweb faceweb
 COPY recognition recognition
 COPY templates templates
 COPY static static
-RUN python -m venv /opt/faceweb && /opt/faceweb/bin/pip install --no-cache-dir .
+# Unlike pip, uv obeys the pinned versions in pyproject.toml.
+RUN pip install --no-cache-dir uv && UV_PROJECT_ENVIRONMENT=/opt/faceweb uv sync --no-dev --no-editable --no-cache
 
 FROM python:3.12-slim
 COPY --from=build /opt/faceweb /opt/faceweb
 RUN useradd --system --create-home faceweb && install -d -o faceweb -m 700 /data
 ENV PATH=/opt/faceweb/bin:$PATH FACEWEB_DATA_DIR=/data PYTHONUNBUFFERED=1
 USER faceweb
+WORKDIR /data
 VOLUME /data
 EXPOSE 8000
 HEALTHCHECK --interval=15s --start-period=60s \

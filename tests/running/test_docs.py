@@ -9,6 +9,7 @@ from pathlib import Path
 import cv2
 import yaml
 from django.core.management import get_commands, load_command_class
+from twisted.web.http import HTTPFactory
 
 from tests import faces
 
@@ -63,4 +64,13 @@ def test_the_compose_file_runs_real_commands_and_exposes_only_the_proxy():
         for source in line.split()
     )
     assert re.search(r"^USER faceweb\n(.*\n)*HEALTHCHECK", dockerfile, re.MULTILINE)
-    assert "max_size" in (PROJECT / "docker/Caddyfile").read_text()
+    assert re.search(r"^USER faceweb\nWORKDIR /data$", dockerfile, re.MULTILINE)
+    assert "uv sync --no-dev" in dockerfile
+
+
+def test_caddy_limits_uploads_retries_and_drops_idle_connections_before_twisted_does():
+    caddyfile = (PROJECT / "docker/Caddyfile").read_text()
+    seconds = {name: int(number) for name, number in re.findall(r"^\s*(\w+) (\d+)s$", caddyfile, re.MULTILINE)}
+    assert "max_size" in caddyfile
+    assert seconds["refresh"] < seconds["lb_try_duration"]
+    assert seconds["keepalive"] < HTTPFactory().timeOut
