@@ -58,6 +58,7 @@ class Camera:
 class Site:
     def __init__(self, data: Path, command: Iterable[str] = (sys.executable, "-m", "faceweb"), **settings: str) -> None:
         self.data, self.command, self.port = data, list(command), 0
+        self.directory = data  # where its commands are started
         self.environment = {
             **os.environ,
             "FACEWEB_DATA_DIR": str(data),
@@ -79,7 +80,9 @@ class Site:
 
     def attempt(self, *words: object) -> subprocess.CompletedProcess[str]:
         command = [*self.command, *map(str, words)]
-        return subprocess.run(command, env=self.environment, capture_output=True, text=True, cwd=self.data, check=False)
+        return subprocess.run(
+            command, env=self.environment, capture_output=True, text=True, cwd=self.directory, check=False
+        )
 
     def run(self, *words: object) -> str:
         done = self.attempt(*words)
@@ -91,7 +94,7 @@ class Site:
         with self.log.open("wb") as log:
             command = [*self.command, *map(str, words)]
             self.processes.append(
-                subprocess.Popen(command, env=self.environment, stdout=log, stderr=log, cwd=self.data)
+                subprocess.Popen(command, env=self.environment, stdout=log, stderr=log, cwd=self.directory)
             )
         return self.processes[-1]
 
@@ -101,7 +104,9 @@ class Site:
         eventually(lambda: "Its data is in" in self.log.read_text() or self.server.poll() is not None, 60)
         self.output = self.log.read_text()
         assert self.server.poll() is None, self.output
-        listening = [c for c in psutil.Process(self.server.pid).net_connections() if c.status == psutil.CONN_LISTEN]
+        started = psutil.Process(self.server.pid)
+        family = [started, *started.children()] if self.command[0] == "uv" else [started]
+        listening = [link for each in family for link in each.net_connections() if link.status == psutil.CONN_LISTEN]
         self.host, self.port = listening[0].laddr[:2]
         self.url = f"{'https' if '--lan' in flags else 'http'}://localhost:{self.port}"
         return self
