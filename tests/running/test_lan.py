@@ -158,8 +158,8 @@ def test_a_new_address_works_without_a_restart_or_a_new_install(site):
 
 
 def test_uploads_are_limited_over_https_too(site, tmp_path):
-    key = Office(site).key
-    (tmp_path / "faceweb.crt").write_text(authority_of(site.serve(*ON_LOOPBACK)).public_pem)
+    key = Office(site.serve(*ON_LOOPBACK)).key
+    (tmp_path / "faceweb.crt").write_text(authority_of(site).public_pem)
     for secret, status in ((key, 200), ("made up", 413)):
         options = {"headers": {"Authorization": f"Bearer {secret}"}, "verify": tmp_path / "faceweb.crt"}
         assert requests.get(f"{site.url}/healthz", data=bytes(20 * 2**20), **options).status_code == status
