@@ -94,8 +94,10 @@ export class Link {
 
   /** A browser does not say why a socket was refused, but an ordinary request does. */
   async #isRefused() {
+    const timeout = new AbortController();
+    setTimeout(() => timeout.abort(), 3000);
     try {
-      const response = await fetch(this.probe, { method: "HEAD", signal: AbortSignal.timeout(3000) });
+      const response = await fetch(this.probe, { method: "HEAD", signal: timeout.signal });
       return response.redirected || [403, 404].includes(response.status);
     } catch {
       return false;

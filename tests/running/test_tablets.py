@@ -1,9 +1,19 @@
 """What tablets need: a screen that stays on, and nothing that their older browsers lack."""
 
+import re
+from pathlib import Path
+
+import pytest
 from playwright.sync_api import expect
 
 from tests.running.steps import clip, press
 
+STATIC = Path(__file__).parents[2] / "static"
+# Each is newer than one of the oldest browsers in docs/network.md.
+TOO_NEW = re.compile(
+    r"light-dark\(#|color-mix\(|@container|AbortSignal\.(timeout|any)|\.(toSorted|toReversed|toSpliced|groupBy)\("
+    r"|Promise\.withResolvers|Array\.fromAsync|\(\?<[=!]"
+)
 # As in WebKit: only a request that is made during a tap is granted.
 STRICT_WAKE_LOCK = """
 window.locks = [];
@@ -44,3 +54,10 @@ def test_colours_follow_the_scheme_and_a_kiosk_is_always_dark(server, gallery, b
         expect(page.locator(".card")).to_have_css("background-color", colour)
     page.evaluate("document.body.classList.add('kiosk')")
     expect(page.locator(".card")).to_have_css("background-color", dark)
+
+
+@pytest.mark.parametrize("kind", ["js", "css"])
+def test_nothing_is_used_that_the_oldest_browsers_lack(kind):
+    files = list(STATIC.rglob(f"*.{kind}"))
+    assert files
+    assert [(file.name, found[0]) for file in files for found in TOO_NEW.finditer(file.read_text())] == []

@@ -40,11 +40,6 @@ function chime() {
   audio.resume();
 }
 
-// The lock is released whenever the page is hidden. A tablet that refuses it still works, but may sleep.
-const stayAwake = () => navigator.wakeLock?.request().catch(() => {});
-document.addEventListener("visibilitychange", stayAwake);
-stayAwake();
-
 byId("sound").checked = localStorage.getItem(SOUND) === "true";
 byId("sound").onchange = ({ target }) => (localStorage.setItem(SOUND, target.checked), chime());
 byId("full-screen").hidden = !document.fullscreenEnabled;
