@@ -1,4 +1,5 @@
 import os
+import signal
 from datetime import date
 from urllib.parse import urlsplit
 
@@ -123,3 +124,15 @@ def server(django_db_setup):
     """The real `serve`, without a worker, on the database that the test itself writes to."""
     with on_the_test_database(FACEWEB_MAX_GUESTS="2") as site:
         yield site.serve("--no-worker")
+
+
+def pytest_configure():
+    """A shell starts background jobs with SIGINT ignored, and the commands that tests interrupt would inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(request):
+    """Each process has a data folder of its own, and a SQLite file must keep the name that `serve` looks for there."""
+    if connection.vendor != "sqlite":
+        request.getfixturevalue("django_db_modify_db_settings_parallel_suffix")
