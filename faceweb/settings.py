@@ -160,6 +160,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
+    "faceweb.core.middleware.RetryConflicts",
     "faceweb.core.middleware.private_pages",
 ]
 ROOT_URLCONF = "faceweb.urls"
@@ -215,7 +216,7 @@ REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["faceweb.api.access.KeyAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["faceweb.api.access.WithinScope"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_PARSER_CLASSES": ["faceweb.api.parsers.JSONParser"],
     "DEFAULT_PAGINATION_CLASS": "faceweb.api.paging.Paging",
     "DEFAULT_SCHEMA_CLASS": "faceweb.api.schema.Schema",
     "EXCEPTION_HANDLER": "faceweb.api.errors.handle",

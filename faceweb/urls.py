@@ -17,3 +17,6 @@ urlpatterns = [
 ]
 
 sockets = [*cameras, *studio, re_path("", WebsocketDenier.as_asgi())]
+
+handler400 = "faceweb.core.error_pages.bad_request"
+handler500 = "faceweb.core.error_pages.server_error"

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import re
+import secrets
 import signal
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import psutil
+import requests
 from websockets.sync.client import connect
 
 from recognition.arrays import Image
@@ -53,6 +55,22 @@ class Camera:
     def wait_for(self, frame: Image, field: str, seconds: float = 30) -> Any:
         """Show a frame until a face has this field, and return the field."""
         return eventually(lambda: next((f[field] for f in self.show(frame)["faces"] if f.get(field)), None), seconds)
+
+
+class Browser:
+    """Someone's requests, with their cookies. Each post is a form of its own, unless it is given a `token`."""
+
+    def __init__(self, site: "Site", cookie: str = "") -> None:
+        self.url, self.cookie = site.url, cookie
+
+    def get(self, path: str) -> requests.Response:
+        return requests.get(self.url + path, headers={"Cookie": self.cookie}, timeout=60)
+
+    def post(self, path: str, fields: Any = (), token: str = "", **options: Any) -> requests.Response:
+        token = token or secrets.token_hex(16)
+        headers = {"Cookie": f"csrftoken={token}; {self.cookie}"}
+        data = dict(fields) | {"csrfmiddlewaretoken": token}
+        return requests.post(self.url + path, data, headers=headers, allow_redirects=False, timeout=60, **options)
 
 
 class Site:

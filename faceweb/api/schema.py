@@ -13,6 +13,7 @@ ERRORS = {
     "409": "The site's rules refuse it.",
     "415": "The content type is not accepted.",
     "422": "The picture cannot be used.",
+    "503": "The database cannot be used just now. Try again.",
 }
 _TEXT = {"type": "string"}
 _DETAIL = {"code": _TEXT, "message": _TEXT, "fields": {"type": "object"}}

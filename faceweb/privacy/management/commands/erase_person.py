@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
+from faceweb.core.conflicts import retrying
 from faceweb.people.models import Person
 from faceweb.privacy.erasure import erase
 from faceweb.runtime.command import SiteCommand
@@ -25,5 +26,5 @@ class Command(SiteCommand):
             )
         if not yes:
             raise CommandError(f"This would erase {people[0].name} (id {people[0].code}) for good. Add --yes to do it.")
-        erase(people[0], by=None)
+        retrying(lambda: erase(people[0], by=None))
         self.stdout.write("Erased.")
