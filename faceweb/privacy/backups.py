@@ -45,7 +45,13 @@ from faceweb.runtime import database
 ENTRY = "faceweb.sqlite3"
 ALIAS = "backup"
 BATCH = 500
-NOT_RESTORED = ("sessions.Session", "runtime.Heartbeat", "enrolment.Draft", "enrolment.DraftPhoto")
+NOT_RESTORED = (
+    "sessions.Session",
+    "runtime.Heartbeat",
+    "runtime.Submission",
+    "enrolment.Draft",
+    "enrolment.DraftPhoto",
+)
 
 
 def back_up(target: Path) -> None:

@@ -14,7 +14,7 @@ from faceweb.history.models import Sighting, Snapshot
 from faceweb.people.models import Person, Photo, forget_faces
 from faceweb.privacy import scratch
 from faceweb.recognisers.models import Description, Job
-from faceweb.runtime import database, free_space
+from faceweb.runtime import database, free_space, submissions
 from faceweb.runtime.models import Heartbeat
 from recognition.methods import METHODS
 
@@ -39,6 +39,7 @@ def enforce() -> None:
     Session.objects.filter(expire_date__lt=now).delete()
     Heartbeat.objects.filter(at__lt=Heartbeat.recent()).delete()
     Job.objects.filter(state=Job.State.DONE, touched__lt=now - settings.KEEP_THUMBNAILS).delete()
+    submissions.forget_old()
     free_space.release()
     database.scrub()
 

@@ -1,5 +1,3 @@
-"""Which processes are alive."""
-
 from __future__ import annotations
 
 import os
@@ -47,3 +45,20 @@ class Heartbeat(models.Model):
     @classmethod
     def alive(cls, kind: Kind) -> models.QuerySet[Heartbeat]:
         return cls.objects.filter(kind=kind, at__range=around_now(cls.LIFETIME))
+
+
+class Submission(models.Model):
+    """A form that was sent, and its answer. The answer is sealed with the form's token, which only the browser has."""
+
+    form = models.CharField(max_length=64)  # a hash of the token
+    content = models.CharField(max_length=64)  # a hash of the token, the address and all that was sent
+    at = models.DateTimeField(default=timezone.now)
+    expires = models.DateTimeField(db_index=True)
+    is_answered = models.BooleanField(default=False)
+    answer = models.BinaryField(default=b"")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="submitted_once", fields=["form", "content"])]
+
+    def __str__(self) -> str:
+        return f"Submission {self.pk}"
