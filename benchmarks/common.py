@@ -19,7 +19,7 @@ from tests.served import Site
 LEARNED = ("builtin", "sface")
 STAFF_COOKIE = """
 from django.test import Client
-from faceweb.attendance.meetings import open_now
+from faceweb.schedule.meetings import open_now
 client = Client()
 user = User.objects.create(username="staff", is_staff=True, is_superuser=True)
 client.force_login(user, "django.contrib.auth.backends.ModelBackend")

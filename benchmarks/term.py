@@ -7,12 +7,13 @@ import numpy as np
 from django.db import connection, transaction
 
 from benchmarks.common import seconds
-from faceweb.attendance.models import Mark, Meeting, Status
+from faceweb.attendance.models import Mark, Status
 from faceweb.galleries.models import Gallery, Membership
 from faceweb.people.models import ConsentState, Person, Photo
 from faceweb.recognisers import jobs
 from faceweb.recognisers.models import Description
 from faceweb.recognisers.recogniser import recogniser_for
+from faceweb.schedule.models import Meeting
 
 START = datetime(2026, 1, 5, 9, tzinfo=UTC)
 
@@ -21,10 +22,10 @@ START = datetime(2026, 1, 5, 9, tzinfo=UTC)
 def fill(meetings: int, sightings: int) -> None:
     gallery, random = Gallery.objects.get(), np.random.default_rng(0)
     gallery.memberships.update(since=START.date())
-    people = list(gallery.members.values_list("pk", flat=True))
+    people = list(gallery.roster().values_list("pk", flat=True))
     for starts in (datetime.now(UTC) - timedelta(days=1 + number) for number in range(meetings)):
         times = {"day": starts.date(), "opens": starts, "starts": starts, "ends": starts + timedelta(hours=1)}
-        meeting = gallery.meetings.create(title="Lecture", taken=True, state=Meeting.State.CLOSED, **times)
+        meeting = gallery.meetings.create(title="Lecture", held=True, state=Meeting.State.CLOSED, **times)
         statuses = random.choice(Status.values, len(people), p=[0.7, 0.1, 0.05, 0.15]).tolist()
         Mark.objects.bulk_create(
             Mark(
@@ -34,8 +35,7 @@ def fill(meetings: int, sightings: int) -> None:
         )
     camera, now = gallery.cameras.create(kind="kiosk", name="Door"), datetime.now(UTC)
     insert = (
-        "INSERT INTO history_sighting (gallery_id, camera_id, person_id, at, checked_in, corrected)"
-        " VALUES (%s, %s, %s, %s, false, false)"
+        "INSERT INTO history_sighting (gallery_id, camera_id, person_id, at, corrected) VALUES (%s, %s, %s, %s, false)"
     )
     stamp = connection.ops.adapt_datetimefield_value
     with connection.cursor() as cursor:

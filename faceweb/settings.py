@@ -114,12 +114,13 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 
 # The status page's label: (the function, seconds between runs). Each must be safe to run twice at once.
 PERIODIC_TASKS = {
-    "Closing meetings": ("faceweb.attendance.tasks.close_meetings", 15),
+    "Closing meetings": ("faceweb.attendance.marks.follow_the_clock", 15),
     "Deleting old data": ("faceweb.privacy.tasks.enforce_retention", 600),
     "Wiping deleted data": ("faceweb.runtime.database.scrub", 5),
     "Resuming trainings": ("faceweb.recognisers.tasks.sweep", 5),
     "Checking stored models": ("faceweb.recognisers.tasks.check_models", 60),
     "Resuming ZIP imports": ("faceweb.enrolment.tasks.sweep", 15),
+    "Resuming emails": ("faceweb.reports.tasks.sweep", 60),
 }
 
 # Django
@@ -132,8 +133,10 @@ INSTALLED_APPS = [
     "faceweb.recognisers",
     "faceweb.devices",
     "faceweb.enrolment",
+    "faceweb.schedule",
     "faceweb.history",
     "faceweb.attendance",
+    "faceweb.reports",
     "faceweb.privacy",
     "faceweb.live",
     "faceweb.api",

@@ -6,8 +6,8 @@ from faceweb.live.urls import sockets as cameras
 from faceweb.studio.urls import sockets as studio
 
 APPS = (
-    *("runtime", "accounts", "galleries", "recognisers", "devices", "enrolment", "history", "attendance"),
-    *("privacy", "live", "studio", "backoffice"),
+    *("runtime", "accounts", "galleries", "recognisers", "devices", "enrolment", "schedule", "history"),
+    *("attendance", "reports", "privacy", "live", "studio", "backoffice"),
 )
 
 urlpatterns = [

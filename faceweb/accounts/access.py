@@ -14,3 +14,9 @@ def staff(request: HttpRequest) -> User:
     if not request.user.is_staff:
         raise PermissionDenied
     return signed_in(request)
+
+
+def administrator(request: HttpRequest) -> User:
+    if not request.user.is_superuser:
+        raise PermissionDenied
+    return signed_in(request)

@@ -25,6 +25,7 @@ class WithinScope(BasePermission):
     def has_permission(self, request: Request, view: Any) -> bool:
         key = request.auth
         assert isinstance(key, Key)
+        assert key.gallery  # Only kiosks belong to rooms.
         if view.kwargs.get("slug", key.gallery.slug) != key.gallery.slug:
             raise exceptions.NotFound
         needed = view.scope or (Key.Scope.READ if request.method in SAFE_METHODS else Key.Scope.WRITE)

@@ -1,12 +1,15 @@
+from datetime import timedelta
 from typing import Any
 
 from rest_framework import serializers
 
-from faceweb.attendance.models import Mark, Meeting, Status
+from faceweb.attendance.decisions import Times
+from faceweb.attendance.models import Mark, Status
 from faceweb.galleries.models import Gallery
 from faceweb.history.models import Sighting
 from faceweb.people.models import ConsentState, Person, Photo
 from faceweb.recognisers.models import Job
+from faceweb.schedule.models import Meeting
 
 
 class GallerySerializer(serializers.ModelSerializer[Gallery]):
@@ -83,13 +86,29 @@ class MeetingSerializer(serializers.ModelSerializer[Meeting]):
 class MarkSerializer(serializers.ModelSerializer[Mark]):
     person_id = serializers.CharField(source="person.code")
     person = serializers.CharField(source="person.name")
+    hours = serializers.FloatField(allow_null=True, help_text="Time inside, without breaks.")
+    incomplete = serializers.BooleanField(help_text="A check-in or check-out is missing, and that part is not counted.")
 
     class Meta:
         model = Mark
-        fields = ["person", "person_id", "status", "source", "reason", "first_seen", "last_seen"]
+        fields = ["person", "person_id", "status", "source", "reason", "first_seen", "last_seen", "hours", "incomplete"]
 
 
 class SetMarkSerializer(serializers.Serializer[Any]):
     person_id = serializers.CharField(max_length=64)
-    status = serializers.ChoiceField(Status.choices)
-    reason = serializers.CharField(max_length=200, allow_blank=True, default="")
+    status = serializers.ChoiceField(Status.choices, required=False, help_text="With times, it may be left out.")
+    reason = serializers.CharField(max_length=200, allow_blank=True, default="", help_text="Needed with times.")
+    arrived = serializers.DateTimeField(required=False, help_text="Without an offset, it is in the gallery's zone.")
+    left = serializers.DateTimeField(required=False)
+    break_minutes = serializers.IntegerField(required=False, min_value=0, max_value=1440)
+
+    def validate(self, given: dict[str, Any]) -> dict[str, Any]:
+        breaks = timedelta(minutes=given["break_minutes"]) if "break_minutes" in given else None
+        times = Times(given.get("arrived"), given.get("left"), breaks)
+        if times == Times() and "status" not in given:
+            raise serializers.ValidationError({"status": ["This field is required."]})
+        return given | {"times": None if times == Times() else times}
+
+
+class DaySerializer(serializers.Serializer[Any]):
+    day = serializers.DateField(required=False, help_text="Only the meetings that start on this day.")

@@ -5,6 +5,7 @@ from typing import Any
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.http import HttpResponse
+from django.utils import timezone
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import generics
@@ -16,18 +17,21 @@ from rest_framework.serializers import BaseSerializer
 
 from faceweb.api import serializers
 from faceweb.api.paging import PagingByTime
-from faceweb.attendance import marking, meetings
-from faceweb.attendance.models import Mark, Meeting, Source
+from faceweb.attendance import decisions
+from faceweb.attendance.models import Mark, Source
 from faceweb.core.errors import RefusedError
 from faceweb.devices.models import Key
 from faceweb.enrolment import photos
-from faceweb.enrolment.members import add_member
+from faceweb.enrolment.suppression import SuppressionList
+from faceweb.galleries import memberships, policy
 from faceweb.galleries.models import Gallery
 from faceweb.history.models import Sighting
 from faceweb.people.models import REFUSALS, Consent, ConsentState, Person, Photo
 from faceweb.recognisers import jobs
 from faceweb.recognisers.models import Job
 from faceweb.recognisers.recogniser import recogniser_for
+from faceweb.schedule import meetings
+from faceweb.schedule.models import Meeting
 from recognition.images import UnusableImageError, read_photo
 
 TAKEN_ID = "Somebody on this site already has that id."
@@ -39,10 +43,11 @@ class View(generics.GenericAPIView[Any]):
     @property
     def gallery(self) -> Gallery:
         assert isinstance(self.request.auth, Key)
+        assert self.request.auth.gallery
         return self.request.auth.gallery
 
     def person(self) -> Person:
-        return get_object_or_404(self.gallery.roster(), code=self.kwargs["id"])
+        return get_object_or_404(policy.people_managed_by(self.gallery), code=self.kwargs["id"])
 
     def meeting(self) -> Meeting:
         return get_object_or_404(self.gallery.meetings.all(), pk=self.kwargs["pk"])
@@ -83,21 +88,20 @@ class PeopleView(View):
     serializer_class = serializers.PersonSerializer
 
     def get_queryset(self) -> QuerySet[Person]:
-        return self.gallery.roster()
+        return policy.people_managed_by(self.gallery)
 
 
 @described(get="List the members", post="Add a new person, or take back one who left")
 class People(PeopleView, generics.ListCreateAPIView[Any]):
     def perform_create(self, serializer: BaseSerializer[Person]) -> None:
-        left = self.gallery.memberships.filter(
-            person__code=serializer.validated_data.get("code"), until__lt=self.gallery.today()
-        )
-        if membership := left.filter(person__name=serializer.validated_data["name"]).first():
-            membership.until, serializer.instance = None, membership.person
-            membership.save()
+        given = serializer.validated_data
+        former = self.gallery.past_and_present().exclude(pk__in=self.gallery.roster())
+        if person := former.filter(code=given.get("code"), name=given["name"]).first():
+            memberships.join(self.gallery, [person.pk], self.gallery)
+            serializer.instance = person
             return
         try:
-            serializer.instance = add_member(self.gallery, Person(**serializer.validated_data))
+            serializer.instance = memberships.add_new(self.gallery, Person(**given), self.gallery)
         except IntegrityError:
             raise RefusedError(TAKEN_ID) from None
 
@@ -112,12 +116,12 @@ class OnePerson(PeopleView, generics.RetrieveUpdateDestroyAPIView[Any]):
     def perform_update(self, serializer: BaseSerializer[Person]) -> None:
         try:
             with transaction.atomic():
-                serializer.save()
+                serializer.save().save_details()
         except IntegrityError:
             raise RefusedError(TAKEN_ID) from None
 
     def perform_destroy(self, instance: Person) -> None:
-        self.gallery.memberships.get(person=instance).end()
+        memberships.leave(self.gallery, [instance.pk], self.gallery)
 
 
 class PersonConsent(View):
@@ -130,6 +134,8 @@ class PersonConsent(View):
         person, given = self.person(), self.valid(serializers.ConsentSerializer)
         if person.consent in REFUSALS and given["state"] == ConsentState.GIVEN:
             raise RefusedError(f"This person has {person.consent} consent. Only they or staff can change that.")
+        if given["state"] == ConsentState.GIVEN:
+            SuppressionList().check_person(person)
         person.record_consent(ConsentState(given["state"]), given["wording"], None, Consent.How.API)
         return Response(serializers.PersonSerializer(person).data)
 
@@ -162,7 +168,9 @@ class Photos(View, generics.ListAPIView[Any]):
 
 class OnePhoto(View):
     def photo(self) -> Photo:
-        return get_object_or_404(Photo.objects.filter(person__galleries=self.gallery), pk=self.kwargs["pk"])
+        return get_object_or_404(
+            Photo.objects.filter(person__in=policy.people_managed_by(self.gallery)), pk=self.kwargs["pk"]
+        )
 
     @extend_schema(summary="Download a photo", responses={(200, "image/jpeg"): OpenApiTypes.BINARY})
     def get(self, request: Request, **_: Any) -> HttpResponse:
@@ -201,14 +209,16 @@ class Sightings(View, generics.ListAPIView[Any]):
         return self.gallery.sightings.prefetch_related("person", "camera")
 
 
-@described(get="List the meetings")
+@extend_schema_view(get=extend_schema(summary="List the meetings", parameters=[serializers.DaySerializer]))
 class Meetings(View, generics.ListAPIView[Any]):
     serializer_class = serializers.MeetingSerializer
 
     def get_queryset(self) -> QuerySet[Meeting]:
-        return self.gallery.meetings.all()
+        query = serializers.DaySerializer(data=self.request.query_params)
+        query.is_valid(raise_exception=True)
+        return self.gallery.meetings.filter(**query.validated_data)
 
-    @extend_schema(summary="The meeting that is open now, or a new one", request=None)
+    @extend_schema(summary="The meeting that is open now or starts within the hour, or else a new one", request=None)
     def post(self, request: Request, slug: str) -> Response:
         return Response(serializers.MeetingSerializer(meetings.open_now(self.gallery)).data)
 
@@ -220,9 +230,14 @@ class Marks(View, generics.ListAPIView[Any]):
     def get_queryset(self) -> QuerySet[Mark]:
         return self.meeting().marks.select_related("person")
 
-    @extend_schema(summary="Set a mark, as staff would by hand", request=serializers.SetMarkSerializer)
+    @extend_schema(summary="Set a mark or its times, as staff would by hand", request=serializers.SetMarkSerializer)
     def post(self, request: Request, **_: Any) -> Response:
-        meeting, given = self.meeting(), self.valid(serializers.SetMarkSerializer)
-        person = get_object_or_404(self.gallery.members.all(), code=given["person_id"])
-        marking.set_marks(meeting, [person.pk], given["status"], None, given["reason"], Source.API)
+        with timezone.override(self.gallery.zone):
+            meeting, given = self.meeting(), self.valid(serializers.SetMarkSerializer)
+        person = get_object_or_404(self.gallery.past_and_present(), code=given["person_id"])
+        status, reason = given.get("status", ""), given["reason"]
+        if given["times"]:
+            decisions.set_times(meeting, person.pk, given["times"], None, reason, Source.API, status)
+        else:
+            decisions.decide(meeting, [person.pk], status, None, reason, Source.API)
         return Response(serializers.MarkSerializer(meeting.marks.get(person=person)).data)

@@ -1,1 +1,1 @@
-"""Timetables, meetings, marks, corrections and reports."""
+"""Check-ins, leave and decisions, and the marks that are judged from them."""

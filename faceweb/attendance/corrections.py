@@ -1,4 +1,4 @@
-"""“Wrong person”: correcting a sighting, and the marks that rest on it."""
+"""“Wrong person”: giving a sighting, and the check-ins that rest on it, to someone else. It can be undone."""
 
 import hashlib
 
@@ -6,65 +6,80 @@ from django.db import transaction
 from django.db.models import Q
 
 from faceweb.accounts.models import User
-from faceweb.attendance import marking
-from faceweb.attendance.models import BY_CAMERA, Mark, Meeting, Source, Status
+from faceweb.attendance import marks
+from faceweb.attendance.models import CheckIn, Source
 from faceweb.core.errors import RefusedError
 from faceweb.enrolment.photos import Shot, add_shots
 from faceweb.history.models import Camera, Sighting, Snapshot
-from faceweb.people.models import Person
+from faceweb.people.models import Person, Photo
 
-REASON = "A sighting was corrected."
-SOURCES: dict[str, Source] = {Camera.Kind.KIOSK: Source.KIOSK, Camera.Kind.REMOTE: Source.REMOTE}
+CORRECTED = "A sighting was corrected."
+UNDONE = "The correction of a sighting was undone."
 
 
 @transaction.atomic
 def correct(sighting: Sighting, person: Person | None, by: User, *, add_to_photos: bool = False) -> None:
-    """Give a sighting to another member or, with None, to nobody."""
+    """Give a sighting to another member or, with None, to nobody. Giving it back to whom the camera named undoes it."""
+    sighting = Sighting.objects.select_for_update().get(pk=sighting.pk)
     if person == sighting.person:
         return
     if person and not person.consents:
         raise RefusedError(f"{person.name} has not consented to face recognition. Mark them by hand in the register.")
-    snapshot = Snapshot.objects.filter(sighting=sighting).first()
-    if person and add_to_photos and snapshot and snapshot.portrait:
-        add_shots({person: [Shot(hashlib.sha256(snapshot.jpeg).hexdigest(), snapshot.portrait)]})
-    if person is None and not sighting.gallery.keep_unknown_faces:
-        Snapshot.objects.filter(sighting=sighting).delete()
-    Snapshot.objects.filter(sighting=sighting).update(jpeg=b"", box=[])
-    running = sighting.gallery.meetings.running_at(sighting.at, arriving=sighting.camera.kind != Camera.Kind.WATCHED)
-    marks = list(Mark.objects.filter(Q(sighting=sighting) | Q(person=sighting.person, meeting__in=running)))
-    meetings = [mark.meeting for mark in marks if mark.sighting_id == sighting.pk] or list(running[:1])
-    sighting.person, sighting.corrected, sighting.checked_in = person, True, False
+    if not sighting.corrected:
+        sighting.first_named = sighting.person
+    sighting.corrected = person is None or person != sighting.first_named
+    sighting.person = person
+    _move_face(sighting, add_to_photos)
     sighting.save()
-    for mark in marks:
-        _do_without(mark, sighting, by)
-    if person and sighting.camera.kind != Camera.Kind.PROGRAM:
-        for meeting in meetings:
-            at = max(sighting.at, meeting.opens)
-            marking.check_in(meeting.pk, person.pk, at, Source.CAMERA, sighting, by=by, reason=REASON)
+    check_ins = _move_check_ins(sighting)
+    touched = Q(pk__in=[each.meeting_id for each in check_ins])
+    for check_in in (each for each in check_ins if not each.tied):
+        touched |= Q(opens__lte=check_in.until) & (Q(ends__gt=check_in.since) | Q(closes__gt=check_in.since))
+    meetings = sighting.gallery.meetings.filter(touched).values_list("pk", flat=True)
+    marks.judge_again(meetings, by, CORRECTED if sighting.corrected else UNDONE)
 
 
-def _do_without(mark: Mark, wrong: Sighting, by: User) -> None:
-    """Judge the mark again from the person's other check-ins."""
-    meeting, row = marking.locked(mark.meeting_id), Mark.objects.filter(pk=mark.pk)
-    others = mark.person.sightings.filter(
-        gallery=meeting.gallery_id, checked_in=True, at__range=(meeting.opens, meeting.ends)
+def _move_face(sighting: Sighting, add_to_photos: bool) -> None:
+    """A photo that an earlier correction added is not of that person after all. A stranger's face is not kept."""
+    Photo.objects.filter(pk=sighting.photo_id or 0).discard()
+    sighting.photo = None
+    snapshots = Snapshot.objects.filter(sighting=sighting)
+    if sighting.person and add_to_photos and (snapshot := snapshots.first()) and snapshot.portrait:
+        shot = Shot(hashlib.sha256(snapshot.jpeg).hexdigest(), snapshot.portrait)
+        sighting.photo = next(iter(add_shots({sighting.person: [shot]})), None)
+    if sighting.person is None and not sighting.gallery.keep_unknown_faces:
+        snapshots.delete()
+    snapshots.update(jpeg=b"", box=[])
+
+
+def _move_check_ins(sighting: Sighting) -> list[CheckIn]:
+    """Withdraw those of the wrong person, and give the right one the same. Returns all that rest on the sighting."""
+    existing = list(sighting.check_ins.order_by("pk"))
+    sighting.check_ins.update(withdrawn=True)
+    if sighting.person is None or sighting.check_ins.filter(person=sighting.person).update(withdrawn=False):
+        return existing
+    if existing:
+        originals = [each for each in existing if each.person_id == existing[0].person_id]
+        new = [_copy(each, sighting.person) for each in originals]
+    else:
+        new = [] if sighting.camera.kind == Camera.Kind.PROGRAM else [_first_check_in(sighting, sighting.person)]
+    return existing + CheckIn.objects.bulk_create(new)
+
+
+def _copy(check_in: CheckIn, person: Person) -> CheckIn:
+    kept = ("gallery", "since", "until", "direction", "source", "device", "room", "sighting", "meeting", "tied")
+    return CheckIn(person=person, **{name: getattr(check_in, name) for name in kept})
+
+
+def _first_check_in(sighting: Sighting, person: Person) -> CheckIn:
+    """The camera checked nobody in, but staff now vouch for the face."""
+    return CheckIn(
+        gallery=sighting.gallery,
+        person=person,
+        since=sighting.at,
+        until=sighting.at,
+        source=Source.CAMERA,
+        sighting=sighting,
+        meeting=sighting.meeting,
+        tied=sighting.meeting is not None,
     )
-    earliest, latest = others.last(), others.first()
-    if mark.first_seen and not (latest and latest.at > wrong.at):
-        row.update(last_seen=latest.at if latest else mark.first_seen)
-    if mark.sighting_id != wrong.pk:
-        return
-    row.update(sighting=None, first_seen=None, last_seen=None)
-    if mark.source in BY_CAMERA and not meeting.cancelled:
-        status = Status.ABSENT if meeting.state == Meeting.State.CLOSED else ""
-        marking.set_marks(meeting, [mark.person_id], status, by, REASON, Source.CLOSE if status else Source.HAND)
-    for other in filter(None, (earliest, latest)):
-        marking.check_in(
-            meeting.pk,
-            mark.person_id,
-            other.at,
-            SOURCES.get(other.camera.kind, Source.CAMERA),
-            other,
-            by=by,
-            reason=REASON,
-        )

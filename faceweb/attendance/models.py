@@ -1,163 +1,129 @@
+"""Devices and staff record facts. Marks are judged from those, and only `marks.py` writes them."""
+
 from __future__ import annotations
 
-import calendar
-from datetime import datetime
-
-from django.core.validators import MaxValueValidator
 from django.db import models
 from django.db.models import F, Q
-from django.urls import reverse
 from django.utils import timezone
 
 from faceweb.accounts.models import User
+from faceweb.attendance.judging.facts import ATTENDED, Direction, Source, Status
+from faceweb.devices.models import Key, Room
 from faceweb.galleries.models import Gallery
 from faceweb.history.models import Sighting
 from faceweb.people.models import Person
+from faceweb.schedule.models import Meeting
+
+__all__ = [
+    "ATTENDED",
+    "CheckIn",
+    "Coverage",
+    "Decision",
+    "Direction",
+    "Leave",
+    "Mark",
+    "MarkChange",
+    "Source",
+    "Status",
+]
 
 
-class Slot(models.Model):
-    """A line of the timetable, in the gallery's wall-clock time. With no weekdays it happens once."""
+class CheckIn(models.Model):
+    """Evidence that a person was there. It is kept as long as marks are, also when its sighting has expired."""
 
-    gallery = models.ForeignKey(Gallery, models.CASCADE, related_name="slots")
-    title = models.CharField(max_length=100)
-    first_day = models.DateField()
-    last_day = models.DateField()
-    weekdays = models.JSONField(default=list, blank=True)  # Monday is 0
-    starts = models.TimeField()
-    ends = models.TimeField(help_text="If it is earlier than the start, the meeting crosses midnight.")
-    opens_early = models.PositiveSmallIntegerField(
-        "opens early, in minutes", default=15, validators=[MaxValueValidator(720)]
-    )
-    late_after = models.PositiveSmallIntegerField(
-        "late after, in minutes", default=10, validators=[MaxValueValidator(1440)]
-    )
-
-    class Meta:
-        ordering = ["first_day", "starts"]
-        constraints = [models.CheckConstraint(name="slot_runs_forward", condition=Q(last_day__gte=F("first_day")))]
-
-    def __str__(self) -> str:
-        return self.title
-
-    @property
-    def weekday_names(self) -> str:
-        return ", ".join(calendar.day_abbr[day] for day in self.weekdays)
-
-
-class DaysOff(models.Model):
-    gallery = models.ForeignKey(Gallery, models.CASCADE, related_name="days_off")
-    first_day = models.DateField()
-    last_day = models.DateField()
-    reason = models.CharField(max_length=100)
+    gallery = models.ForeignKey(Gallery, models.CASCADE, related_name="check_ins", db_index=False)
+    person = models.ForeignKey(Person, models.CASCADE, related_name="check_ins")
+    since = models.DateTimeField()
+    until = models.DateTimeField()
+    direction = models.CharField(max_length=3, choices=Direction, blank=True)
+    source = models.CharField(max_length=10, choices=Source)
+    reason = models.CharField(max_length=200, blank=True)
+    device = models.ForeignKey(Key, models.SET_NULL, null=True, related_name="+")
+    room = models.ForeignKey(Room, models.RESTRICT, null=True, related_name="+")
+    sighting = models.ForeignKey(Sighting, models.SET_NULL, null=True, related_name="check_ins")
+    meeting = models.ForeignKey(Meeting, models.CASCADE, null=True, related_name="check_ins", db_index=False)
+    tied = models.BooleanField(default=False)  # to `meeting`, whatever the time. If not, the time says where it counts
+    withdrawn = models.BooleanField(default=False)  # it was not this person; kept so that this can be undone
 
     class Meta:
-        ordering = ["first_day"]
-        constraints = [models.CheckConstraint(name="days_off_run_forward", condition=Q(last_day__gte=F("first_day")))]
-
-    def __str__(self) -> str:
-        return self.reason
-
-
-class MeetingQuerySet(models.QuerySet["Meeting"]):
-    def running_at(self, moment: datetime, *, arriving: bool = False) -> MeetingQuerySet:
-        """Where two overlap, a room's audience is there for the earlier, and people `arriving` for the later."""
-        running = self.filter(cancelled=False, opens__lte=moment, ends__gt=moment)
-        return running.order_by("-opens" if arriving else "opens")
-
-    def open_now(self, *, arriving: bool = False) -> Meeting | None:
-        return self.running_at(timezone.now(), arriving=arriving).filter(state=Meeting.State.OPEN).first()
-
-
-class Meeting(models.Model):
-    class State(models.TextChoices):
-        OPEN = "open"  # or still to come
-        TO_CONFIRM = "to confirm"  # over, but a kiosk was offline, so nobody has been made absent
-        CLOSED = "closed"
-
-    gallery = models.ForeignKey(Gallery, models.CASCADE, related_name="meetings")
-    slot = models.ForeignKey(Slot, models.SET_NULL, null=True, related_name="meetings")
-    title = models.CharField(max_length=100)
-    day = models.DateField()  # on which it starts, in the gallery's time zone
-    opens = models.DateTimeField()
-    starts = models.DateTimeField()
-    late_after = models.DateTimeField(null=True)  # a meeting outside the timetable has no lateness
-    ends = models.DateTimeField()
-    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
-    taken = models.BooleanField(default=False)
-    cancelled = models.BooleanField(default=False)
-
-    objects = MeetingQuerySet.as_manager()
-
-    class Meta:
-        ordering = ["starts"]
         indexes = [
-            models.Index(name="meeting_by_end", fields=["gallery", "ends"]),
-            models.Index(name="meetings_to_close", fields=["ends"], condition=Q(state="open")),
+            models.Index(name="check_in_by_meeting", fields=["meeting", "person"]),
+            models.Index(name="untied_check_ins", fields=["gallery", "since"], condition=Q(tied=False)),
         ]
         constraints = [
-            models.UniqueConstraint(name="slot_meets_once_a_day", fields=["slot", "day"]),
-            models.CheckConstraint(
-                name="meeting_runs_forward", condition=Q(starts__gte=F("opens"), ends__gte=F("opens"))
-            ),
+            models.CheckConstraint(name="check_in_runs_forward", condition=Q(until__gte=F("since"))),
+            models.CheckConstraint(name="tied_to_a_meeting", condition=Q(tied=False) | Q(meeting__isnull=False)),
         ]
 
     def __str__(self) -> str:
-        return self.title
+        return f"Check-in {self.pk}"
 
-    def get_absolute_url(self) -> str:
-        return reverse("register", args=[self.pk])
 
-    @property
-    def phase(self) -> str:
-        now = timezone.now()
-        if self.cancelled:
-            return "cancelled"
-        if self.state == self.State.OPEN and now < self.ends:
-            return "upcoming" if now < self.opens else "open"
-        if self.state == self.State.TO_CONFIRM:
-            return "to confirm"
-        return "closed" if self.taken else "not taken"
+class Leave(models.Model):
+    """A person is excused for these days, whatever meetings fall in them, now or later."""
 
-    def status_at(self, moment: datetime) -> Status:
-        return Status.LATE if self.late_after and moment > self.late_after else Status.PRESENT
+    gallery = models.ForeignKey(Gallery, models.CASCADE, related_name="leave")
+    person = models.ForeignKey(Person, models.CASCADE, related_name="leave")
+    first_day = models.DateField()
+    last_day = models.DateField()
+    reason = models.CharField(max_length=200)
+    at = models.DateTimeField(default=timezone.now)
+    by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
 
-    def expected(self) -> models.QuerySet[Person]:
-        return self.gallery.members_on(self.day)
+    class Meta:
+        ordering = ["-first_day"]
+        constraints = [models.CheckConstraint(name="leave_runs_forward", condition=Q(last_day__gte=F("first_day")))]
+
+    def __str__(self) -> str:
+        return f"Leave {self.pk}"
+
+
+class Decision(models.Model):
+    """Staff's word on one person at one meeting. It hides the evidence, and never deletes it.
+
+    With no status, staff cleared the mark. One that is replaced or taken back is kept, so that it can be restored.
+    """
+
+    meeting = models.ForeignKey(Meeting, models.CASCADE, related_name="decisions")
+    person = models.ForeignKey(Person, models.CASCADE, related_name="decisions")
+    status = models.CharField(max_length=10, choices=Status, blank=True)
+    source = models.CharField(max_length=10, choices=Source)
+    reason = models.CharField(max_length=200, blank=True)
+    since = models.DateTimeField(null=True)
+    until = models.DateTimeField(null=True)
+    breaks = models.DurationField(null=True)
+    at = models.DateTimeField(default=timezone.now)
+    by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    withdrawn = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["-pk"]
+        constraints = [
+            models.UniqueConstraint(
+                name="one_decision_stands", fields=["meeting", "person"], condition=Q(withdrawn=False)
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Decision {self.pk}"
 
 
 class Coverage(models.Model):
-    """A stretch of a meeting during which a kiosk or a watched camera was sending frames."""
+    """A stretch of a meeting during which a kiosk or a staff camera was sending frames."""
 
     meeting = models.ForeignKey(Meeting, models.CASCADE, related_name="coverage")
     kiosk = models.BigIntegerField(null=True)  # its key's number
     since = models.DateTimeField()
     until = models.DateTimeField()
+    ended = models.BooleanField(default=True)  # in good order, with all that it saw saved
 
     def __str__(self) -> str:
         return f"Coverage {self.pk}"
 
 
-class Status(models.TextChoices):
-    PRESENT = "present"
-    LATE = "late"
-    EXCUSED = "excused"
-    ABSENT = "absent"
-
-
-class Source(models.TextChoices):
-    CAMERA = "camera"
-    KIOSK = "kiosk"
-    REMOTE = "remote", "Remote check-in"
-    CLOSE = "close", "Not seen by the close"
-    HAND = "hand", "By hand"
-    PHOTO = "photo", "Photo of the room"
-    API = "api", "API"
-
-
-BY_CAMERA = (Source.CAMERA, Source.KIOSK, Source.REMOTE)
-
-
 class Mark(models.Model):
+    """The result of `judge`, stored for speed."""
+
     meeting = models.ForeignKey(Meeting, models.CASCADE, related_name="marks", db_index=False)
     person = models.ForeignKey(Person, models.CASCADE, related_name="marks")
     status = models.CharField(max_length=10, choices=Status)
@@ -165,6 +131,9 @@ class Mark(models.Model):
     reason = models.CharField(max_length=200, blank=True)
     first_seen = models.DateTimeField(null=True)
     last_seen = models.DateTimeField(null=True)
+    worked = models.DurationField(null=True)
+    incomplete = models.BooleanField(default=False)  # a check-in or a check-out is missing
+    left = models.BooleanField(default=False)
     sighting = models.ForeignKey(Sighting, models.SET_NULL, null=True, related_name="marks")
 
     class Meta:
@@ -174,20 +143,36 @@ class Mark(models.Model):
     def __str__(self) -> str:
         return f"Mark {self.pk}"
 
+    @property
+    def attended(self) -> bool:
+        return self.status in ATTENDED
+
+    @property
+    def is_overruled(self) -> bool:
+        """They were seen, yet staff marked them excused or absent."""
+        return self.first_seen is not None and not self.attended
+
+    @property
+    def hours(self) -> float | None:
+        return None if self.worked is None else round(self.worked.total_seconds() / 3600, 2)
+
 
 class MarkChange(models.Model):
-    """Who changed a mark, when and why. An empty status means that the mark was removed."""
+    """What a mark became, when, through whom and why. An empty status means that the mark went."""
 
-    meeting = models.ForeignKey(Meeting, models.CASCADE, related_name="changes")
+    meeting = models.ForeignKey(Meeting, models.CASCADE, related_name="changes", db_index=False)
     person = models.ForeignKey(Person, models.CASCADE, related_name="mark_changes")
     at = models.DateTimeField(default=timezone.now)
     by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     status = models.CharField(max_length=10, choices=Status, blank=True)
-    source = models.CharField(max_length=10, choices=Source)
+    source = models.CharField(max_length=10, choices=Source, blank=True)
     reason = models.CharField(max_length=200, blank=True)
+    first_seen = models.DateTimeField(null=True)
+    last_seen = models.DateTimeField(null=True)
 
     class Meta:
         ordering = ["-pk"]
+        indexes = [models.Index(name="changes_of_a_mark", fields=["meeting", "person"])]
 
     def __str__(self) -> str:
         return f"Change {self.pk}"

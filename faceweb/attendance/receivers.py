@@ -1,22 +1,44 @@
+"""Whenever a timetable or a membership changes, the meetings that it touches are judged again."""
+
+from collections.abc import Collection
+from datetime import date
 from typing import Any
 
-from django.db.models.signals import post_save
+from django.db.models import Q
 from django.dispatch import receiver
 
-from faceweb.attendance import marking, timetable
-from faceweb.attendance.models import Mark, Source
-from faceweb.galleries.models import Gallery, Membership
+from faceweb.accounts.models import User
+from faceweb.attendance import marks
+from faceweb.galleries.models import Gallery
+from faceweb.galleries.signals import groups_changed, members_changed
+from faceweb.schedule.models import Meeting
+from faceweb.schedule.signals import meetings_changed
 
 
-@receiver(post_save, sender=Gallery)
-def follow_time_zone(instance: Gallery, **_: Any) -> None:
-    for slot in instance.slots.all():
-        timetable.schedule(slot)
+@receiver(meetings_changed)
+def on_meetings_changed(meetings: Collection[Meeting], by: User | None, cause: str, **_: Any) -> None:
+    _judge_with_neighbours(meetings, by, cause)
 
 
-@receiver(post_save, sender=Membership)
-def nobody_is_absent_outside_their_membership(instance: Membership, **_: Any) -> None:
-    absences = Mark.objects.filter(person=instance.person_id, meeting__gallery=instance.gallery_id, source=Source.CLOSE)
-    for mark in absences.filter(meeting__cancelled=False).select_related("meeting"):
-        if not instance.covers(mark.meeting.day):
-            marking.set_marks(mark.meeting, [mark.person_id], "", None, "Not a member on that day.")
+@receiver([members_changed, groups_changed])
+def on_members_changed(gallery: Gallery, since: date, by: User | None, **_: Any) -> None:
+    affected = marks.worth_judging(gallery.meetings.filter(day__gte=since))
+    _judge_with_neighbours(list(affected), by, "The members changed.")
+
+
+def _judge_with_neighbours(changed: Collection[Meeting], by: User | None, cause: str) -> None:
+    """A check-in at a door can pass from a meeting to the one before or after it, which may be another gallery's."""
+    if not changed:
+        return
+    galleries, rooms = {each.gallery_id for each in changed}, {each.room_id for each in changed} - {None}
+    first, last = min(each.opens for each in changed), max(each.closing_time for each in changed)
+    nearby = Meeting.objects.filter(Q(gallery__in=galleries) | Q(room__in=rooms), opens__lte=last)
+    candidates = marks.worth_judging(nearby.filter(Q(ends__gte=first) | Q(closes__gte=first)))
+    own = {each.pk for each in changed}
+    touched = [
+        candidate.pk
+        for candidate in candidates
+        if candidate.pk in own
+        or any(candidate.opens < each.closing_time and each.opens < candidate.closing_time for each in changed)
+    ]
+    marks.judge_again(touched, by, cause)

@@ -1,16 +1,15 @@
 from typing import Any
 
 from django.contrib import admin, messages
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from faceweb.accounts.access import signed_in
-from faceweb.accounts.models import User
+from faceweb.accounts.access import administrator, signed_in
 from faceweb.backoffice.merging import merge
 from faceweb.core.errors import RefusedError
 from faceweb.core.pages import numbers
 from faceweb.galleries.access import gallery_for
+from faceweb.galleries.configuration import save_gallery
 from faceweb.galleries.models import Gallery
 from faceweb.people.models import Photo
 from faceweb.recognisers import jobs
@@ -19,20 +18,13 @@ from faceweb.recognisers.models import Job, model_in_use
 MAX_LISTED = 50
 
 
-def _administrator(request: HttpRequest) -> User:
-    user = signed_in(request)
-    if not user.is_superuser:
-        raise PermissionDenied
-    return user
-
-
 def _findings(gallery: Gallery, health: dict[str, Any]) -> dict[str, Any]:
     """A health record with its numbers turned into people. Whoever has left since is passed over."""
     lists = {name: health.get(name, [])[:MAX_LISTED] for name in ("not_enrolled", "few_photos", "often_unknown")}
     misfits, duplicates = (health.get(name, [])[:MAX_LISTED] for name in ("misfits", "duplicates"))
-    photos = Photo.objects.light().filter(person__galleries=gallery).in_bulk([photo for photo, _ in misfits])
+    photos = Photo.objects.light().filter(person__in=gallery.roster()).in_bulk([photo for photo, _ in misfits])
     wanted = [pk for each in (*lists.values(), *duplicates, [other for _, other in misfits]) for pk in each]
-    people = gallery.members.in_bulk(wanted)
+    people = gallery.roster().in_bulk(wanted)
     return {
         "gallery": gallery,
         "health": health,
@@ -59,11 +51,11 @@ def health(request: HttpRequest, slug: str) -> HttpResponse:
 
 def _remedy(request: HttpRequest, gallery: Gallery) -> None:
     if photos := numbers(request.POST.getlist("delete_photo")):
-        Photo.objects.filter(pk__in=photos, person__in=gallery.members.all()).discard()
+        Photo.objects.filter(pk__in=photos, person__in=gallery.roster()).discard()
     elif len(pair := numbers(request.POST.get("merge", "").split())) == 2 and pair[0] != pair[1]:
-        kept, double = (get_object_or_404(gallery.members, pk=pk) for pk in pair)
+        kept, double = (get_object_or_404(gallery.roster(), pk=pk) for pk in pair)
         try:
-            merge(kept, double, _administrator(request))
+            merge(kept, double, administrator(request))
         except RefusedError as refusal:
             messages.error(request, str(refusal))
             return
@@ -74,11 +66,11 @@ def _remedy(request: HttpRequest, gallery: Gallery) -> None:
 
 def trial(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     gallery = gallery_for(request, slug)
-    _administrator(request)
+    administrator(request)
     job = get_object_or_404(gallery.jobs.exclude(trial_method=""), pk=pk)
     if request.method == "POST" and job.state == Job.State.DONE:
         gallery.method = job.trial_method
-        gallery.save()
+        save_gallery(gallery, signed_in(request))
         messages.success(request, f"{gallery} is switching to {gallery.method}.")
         return redirect("admin:galleries_gallery_changelist")
     context = {"job": job, "version": model_in_use(gallery), "title": f"{job.trial_method} on {gallery}"}

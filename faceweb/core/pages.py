@@ -1,12 +1,15 @@
 """Small things that every app's pages share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.conf import settings
+from django.contrib import messages
 from django.core.paginator import Page, Paginator
-from django.db.models import Q, QuerySet
 from django.http import HttpRequest, QueryDict
+
+from faceweb.core.errors import RefusedError
 
 
 def site(request: HttpRequest) -> dict[str, Any]:
@@ -38,8 +41,14 @@ def numbers(texts: Iterable[str]) -> list[int]:
     return [int(text) for text in texts if text.isascii() and text.isdigit() and len(text) < 18]
 
 
-def searched(request: HttpRequest, people: QuerySet[Any]) -> QuerySet[Any]:
-    """The people whose name, id or email has each word of the `q` parameter."""
-    for word in request.GET.get("q", "").replace("\0", "").split()[:5]:
-        people = people.filter(Q(name__icontains=word) | Q(code__icontains=word) | Q(email__icontains=word))
-    return people
+@contextmanager
+def refusals_shown(request: HttpRequest) -> Iterator[None]:
+    """A refusal ends the block, and becomes a message on the next page."""
+    try:
+        yield
+    except RefusedError as refusal:
+        messages.error(request, str(refusal))
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

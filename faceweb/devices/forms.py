@@ -1,6 +1,7 @@
 from django import forms
 
-from faceweb.devices.models import Key
+from faceweb.core.names import folded
+from faceweb.devices.models import Key, Room
 
 
 class KeyForm(forms.Form):
@@ -10,3 +11,15 @@ class KeyForm(forms.Form):
 
 class KioskForm(forms.Form):
     name = forms.CharField(max_length=60, label="Where will it stand?", initial="Front door")
+
+
+class RoomForm(forms.ModelForm[Room]):
+    class Meta:
+        model = Room
+        fields = ["name"]
+
+    def clean_name(self) -> str:
+        name: str = self.cleaned_data["name"]
+        if Room.objects.filter(sort_name=folded(name)).exclude(pk=self.instance.pk).exists():
+            raise forms.ValidationError("There is already a room of this name.")
+        return name

@@ -1,4 +1,4 @@
-"""Credentials of programs and kiosks."""
+"""Rooms, and the credentials of programs and kiosks."""
 
 from __future__ import annotations
 
@@ -6,13 +6,37 @@ import secrets
 from datetime import timedelta
 
 from django.db import models, transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from faceweb.accounts.models import AuditEntry, User, audit, digest
+from faceweb.core.fields import FoldedField
 from faceweb.galleries.models.gallery import Gallery
+
+IN_ONE_PLACE = Q(gallery__isnull=False, room=None) | Q(gallery=None, room__isnull=False)
+
+
+class Room(models.Model):
+    """A place. Its kiosks serve whichever meetings are held there, of any gallery."""
+
+    name = models.CharField(max_length=100, help_text="Such as “Lecture hall 2” or “Main entrance”.")
+    sort_name = FoldedField("name")
+
+    class Meta:
+        ordering = ["sort_name"]
+        constraints = [models.UniqueConstraint(name="room_named_once", fields=["sort_name"])]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def _place_field(place: Gallery | Room) -> dict[str, Gallery | Room]:
+    return {"gallery" if isinstance(place, Gallery) else "room": place}
 
 
 class Key(models.Model):
+    """A program's key opens one gallery. A kiosk's belongs to one gallery or to a room."""
+
     class Scope(models.TextChoices):
         IDENTIFY = "identify", "Identify faces"
         READ = "read", "Identify, and read records"
@@ -21,23 +45,41 @@ class Key(models.Model):
 
     FOR_PROGRAMS = (Scope.IDENTIFY, Scope.READ, Scope.WRITE)  # each may do all that the ones before it may
 
-    gallery = models.ForeignKey(Gallery, models.CASCADE, related_name="keys")
+    HEARD_EVERY = timedelta(seconds=15)  # how often a camera that sends frames has that noted
+
+    gallery = models.ForeignKey(Gallery, models.CASCADE, null=True, related_name="keys")
+    room = models.ForeignKey(Room, models.CASCADE, null=True, related_name="keys")
     name = models.CharField(max_length=60)
     scope = models.CharField(max_length=10, choices=Scope, default=Scope.IDENTIFY)
     digest = models.CharField(max_length=64, unique=True, editable=False)
     created = models.DateTimeField(default=timezone.now, editable=False)
     revoked = models.DateTimeField(null=True, editable=False)
+    last_heard = models.DateTimeField(null=True, editable=False)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(name="key_in_one_place", condition=IN_ONE_PLACE),
+            models.CheckConstraint(name="only_kiosks_in_rooms", condition=Q(room=None) | Q(scope="kiosk")),
+        ]
 
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def is_online(self) -> bool:
+        return self.last_heard is not None and abs(timezone.now() - self.last_heard) < 2 * self.HEARD_EVERY
+
+    @property
+    def _place_by_number(self) -> str:
+        return f"room {self.room_id}" if self.room_id else f"gallery {self.gallery_id}"
+
     @classmethod
     @transaction.atomic
-    def issue(cls, gallery: Gallery, name: str, scope: str, by: User | None) -> str:
+    def issue(cls, place: Gallery | Room, name: str, scope: str, by: User | None) -> str:
         """Returns the secret, which is stored nowhere."""
         secret = f"fw_{secrets.token_urlsafe(32)}"
-        key = gallery.keys.create(name=name, scope=scope, digest=digest(secret))
-        audit(by, AuditEntry.Action.KEY, f"Key {key.pk} ({scope}) was made for gallery {gallery.pk}.")
+        key = place.keys.create(name=name, scope=scope, digest=digest(secret))
+        audit(by, AuditEntry.Action.KEY, f"Key {key.pk} ({scope}) was made for {key._place_by_number}.")
         return secret
 
     @classmethod
@@ -52,13 +94,15 @@ class Key(models.Model):
     @classmethod
     def _holding(cls, secret: str, *scopes: Scope) -> Key | None:
         return (
-            cls.objects.select_related("gallery").filter(digest=digest(secret), revoked=None, scope__in=scopes).first()
+            cls.objects.select_related("gallery", "room")
+            .filter(digest=digest(secret), revoked=None, scope__in=scopes)
+            .first()
         )
 
     @transaction.atomic
     def revoke(self, by: User | None) -> None:
         if Key.objects.filter(pk=self.pk, revoked=None).update(revoked=timezone.now()):
-            audit(by, AuditEntry.Action.KEY, f"Key {self.pk} of gallery {self.gallery_id} was revoked.")
+            audit(by, AuditEntry.Action.KEY, f"Key {self.pk} of {self._place_by_number} was revoked.")
 
 
 class Pairing(models.Model):
@@ -67,19 +111,23 @@ class Pairing(models.Model):
     LIFETIME = timedelta(minutes=10)
     ALPHABET = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"
 
-    gallery = models.ForeignKey(Gallery, models.CASCADE, related_name="+")
+    gallery = models.ForeignKey(Gallery, models.CASCADE, null=True, related_name="+")
+    room = models.ForeignKey(Room, models.CASCADE, null=True, related_name="+")
     name = models.CharField(max_length=60)
     digest = models.CharField(max_length=64, unique=True)
     by = models.ForeignKey(User, models.CASCADE, related_name="+")
     created = models.DateTimeField(default=timezone.now)
 
+    class Meta:
+        constraints = [models.CheckConstraint(name="pairing_in_one_place", condition=IN_ONE_PLACE)]
+
     def __str__(self) -> str:
         return self.name
 
     @classmethod
-    def offer(cls, gallery: Gallery, name: str, by: User) -> str:
+    def offer(cls, place: Gallery | Room, name: str, by: User) -> str:
         code = "".join(secrets.choice(cls.ALPHABET) for _ in range(8))
-        cls.objects.create(gallery=gallery, name=name, digest=digest(code), by=by)
+        cls.objects.create(name=name, digest=digest(code), by=by, **_place_field(place))
         return f"{code[:4]}-{code[4:]}"
 
     @classmethod
@@ -88,6 +136,8 @@ class Pairing(models.Model):
         code = "".join(filter(str.isalnum, typed.upper()))
         fresh = cls.objects.select_for_update().filter(created__gt=timezone.now() - cls.LIFETIME)
         if pairing := fresh.filter(digest=digest(code)).first():
+            place = pairing.room or pairing.gallery
+            assert place
             pairing.delete()
-            return Key.issue(pairing.gallery, pairing.name, Key.Scope.KIOSK, pairing.by)
+            return Key.issue(place, pairing.name, Key.Scope.KIOSK, pairing.by)
         return None

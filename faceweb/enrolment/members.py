@@ -11,18 +11,20 @@ from faceweb.core.errors import RefusedError
 from faceweb.core.names import loosely
 from faceweb.enrolment.photos import Shot, add_shots
 from faceweb.enrolment.suppression import SuppressionList
+from faceweb.galleries import memberships
 from faceweb.galleries.models import Gallery
 from faceweb.people.models import REFUSALS, Consent, ConsentState, Person
 
 
 class Directory:
-    """A gallery's members, as they were when this was made."""
+    """A gallery's past and present members, as they were when this was made."""
 
     def __init__(self, gallery: Gallery) -> None:
         self.suppressed = SuppressionList()
         self._exactly: defaultdict[str, set[Person]] = defaultdict(set)
         self._loosely: defaultdict[str, set[Person]] = defaultdict(set)
-        for person in gallery.members.all() if gallery.pk else ():
+        self._current = set(gallery.roster().values_list("pk", flat=True)) if gallery.pk else set()
+        for person in gallery.past_and_present() if gallery.pk else ():
             for label in (person.code, person.name):
                 self._exactly[label].add(person)
                 self._loosely[loosely(label)].add(person)
@@ -43,6 +45,8 @@ class Directory:
     def to_enrol(self, label: str) -> Person | None:
         """The member whom these photos are of; None if it is someone new."""
         person = self.find(label)
+        if person and person.pk not in self._current:
+            raise RefusedError(f"{person.name} has left this gallery. Take them back first.")
         if person and person.consent in REFUSALS:
             raise RefusedError(f"{person.name} has {person.consent} consent, and no import overrides that.")
         if not person and not 0 < len(label.strip()) <= 200:
@@ -57,21 +61,14 @@ class Directory:
 
 
 @transaction.atomic
-def add_member(gallery: Gallery, person: Person) -> Person:
-    person.save()
-    gallery.memberships.create(person=person)
-    return person
-
-
-@transaction.atomic
 def import_shots(
     gallery: Gallery, directory: Directory, shots: Mapping[str, list[Shot]], wording: str, by: User | None
 ) -> int:
     """Enrol each label's shots, creating people and recording their consent as needed. Returns the photos added."""
     by_person: defaultdict[Person, list[Shot]] = defaultdict(list)
     for label, taken in shots.items():
-        person = directory.to_enrol(label) or add_member(
-            gallery, Person(name=unicodedata.normalize("NFC", label.strip()))
+        person = directory.to_enrol(label) or memberships.add_new(
+            gallery, Person(name=unicodedata.normalize("NFC", label.strip())), by
         )
         if Person.objects.select_for_update().filter(pk=person.pk, consent=ConsentState.NOT_ASKED).exists():
             person.record_consent(ConsentState.GIVEN, wording, by, Consent.How.IMPORT)

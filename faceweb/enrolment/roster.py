@@ -13,10 +13,10 @@ from faceweb.accounts.models import AuditEntry, User, audit
 from faceweb.core.errors import RefusedError
 from faceweb.core.names import loosely
 from faceweb.enrolment.roster_file import Row
-from faceweb.galleries.models import Gallery, Membership, people_run_by
+from faceweb.galleries import memberships, policy
+from faceweb.galleries.models import Gallery, Membership
 from faceweb.people.models import Person, generated_code
 from faceweb.people.signals import Change, announce
-from faceweb.recognisers import jobs
 
 PROBLEMS_SHOWN = 20
 # Signs that no name has, but that another alphabet gives when it is read as Western.
@@ -34,8 +34,8 @@ class Step:
 def plan(gallery: Gallery, rows: list[Row], by: User | None) -> list[Step]:
     """What importing would do, row by row. `by` is None for a command, which acts as an administrator."""
     by_code = Person.objects.in_bulk([row.code for row in rows if row.code], field_name="code")
-    theirs = set((people_run_by(by) if by else Person.objects).values_list("pk", flat=True))
-    members = {person.pk: person for person in gallery.members.all()}
+    theirs = set(policy.people_addable_by(by).values_list("pk", flat=True))
+    members = {person.pk: person for person in gallery.past_and_present()}
     current = set(gallery.roster().values_list("pk", flat=True))
     by_name, by_digits = defaultdict(list), {}
     for member in members.values():
@@ -100,17 +100,15 @@ def import_rows(gallery: Gallery, rows: list[Row], by: User | None) -> list[Step
     created = Person.objects.bulk_create(
         Person(code=r.code or generated_code(), name=r.name, email=r.email) for r in new
     )
+    Membership.objects.bulk_create(Membership(gallery=gallery, person=each, since=gallery.today()) for each in created)
     changed = {step.person: step.row for step in steps if step.person and step.action in ("joins", "changes")}
     for person, row in changed.items():
-        Person.objects.filter(pk=person.pk).update(name=row.name, email=row.email or person.email)
-    today = gallery.today()
-    gallery.memberships.filter(person__in=changed, until__lt=today).update(until=None)
-    Membership.objects.bulk_create(
-        (Membership(gallery=gallery, person=person, since=today) for person in [*created, *changed]),
-        ignore_conflicts=True,
-    )
+        if (person.name, person.email) != (row.name, row.email or person.email):
+            person.name, person.email = row.name, row.email or person.email
+            person.save()
     announce([person.pk for person in changed], Change.DETAILS)
-    jobs.request(gallery.pk)
+    # This also announces the new people.
+    memberships.join(gallery, [step.person.pk for step in steps if step.person and step.action == "joins"], by)
     return steps
 
 

@@ -6,21 +6,21 @@ from django.utils import timezone
 
 from faceweb.accounts.access import signed_in
 from faceweb.core.errors import RefusedError
-from faceweb.galleries.models import Gallery, people_run_by
+from faceweb.galleries import policy
+from faceweb.galleries.models import Gallery
 from faceweb.people.models import Person
 
 
 def gallery_for(request: HttpRequest, slug: str) -> Gallery:
     """The page's times are then shown in the gallery's time zone, wherever the viewer is."""
-    gallery = get_object_or_404(Gallery.objects.run_by(signed_in(request)), slug=slug)
+    gallery = get_object_or_404(policy.galleries_run_by(signed_in(request)), slug=slug)
     timezone.activate(gallery.zone)
     return gallery
 
 
 def person_for(request: HttpRequest, pk: int, *, or_themselves: bool = False) -> Person:
     user = signed_in(request)
-    themselves = Person.objects.filter(user=user) if or_themselves else Person.objects.none()
-    return get_object_or_404(people_run_by(user) | themselves, pk=pk)
+    return get_object_or_404(policy.people_open_to(user) if or_themselves else policy.people_managed_by(user), pk=pk)
 
 
 def gallery_or_new(name: str) -> Gallery:

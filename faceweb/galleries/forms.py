@@ -1,9 +1,31 @@
+from typing import Any
+
 from django import forms
 
-from faceweb.galleries.models import Gallery
+from faceweb.core.forms import DayField
+from faceweb.core.names import folded
+from faceweb.galleries.models import Gallery, Group
 
 
 class NewGalleryForm(forms.ModelForm[Gallery]):
     class Meta:
         model = Gallery
-        fields = ["name", "time_zone"]
+        fields = ["name", "time_zone", "check_out"]
+
+
+class GroupForm(forms.ModelForm[Group]):
+    since = DayField(label="From", help_text="Meetings before this day expect whoever was in the group then.")
+
+    class Meta:
+        model = Group
+        fields = ["name"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial["since"] = self.instance.gallery.today()
+
+    def clean_name(self) -> str:
+        name: str = self.cleaned_data["name"]
+        if self.instance.gallery.groups.filter(sort_name=folded(name)).exclude(pk=self.instance.pk).exists():
+            raise forms.ValidationError("There is already a group of this name.")
+        return name

@@ -1,7 +1,8 @@
 from django.db import models
 
 from faceweb.galleries.models import Gallery
-from faceweb.people.models import Person
+from faceweb.people.models import Person, Photo
+from faceweb.schedule.models import Meeting
 from recognition.faces import Box
 from recognition.portraits import Portrait
 
@@ -33,8 +34,12 @@ class Sighting(models.Model):
     person = models.ForeignKey(Person, models.CASCADE, null=True, related_name="sightings", db_index=False)
     at = models.DateTimeField()
     score = models.FloatField(null=True)
-    checked_in = models.BooleanField(default=False)  # it counted toward a mark
+    # The meeting for which staff had opened the camera.
+    meeting = models.ForeignKey(Meeting, models.SET_NULL, null=True, related_name="+", db_index=False)
     corrected = models.BooleanField(default=False)
+    # What it takes to undo a correction: whom the camera had named, and the photo that the correction added.
+    first_named = models.ForeignKey(Person, models.SET_NULL, null=True, related_name="+", db_index=False)
+    photo = models.ForeignKey(Photo, models.SET_NULL, null=True, related_name="+", db_index=False)
 
     class Meta:
         ordering = ["-at", "-pk"]
@@ -44,6 +49,10 @@ class Sighting(models.Model):
             models.Index(name="sighting_by_camera", fields=["camera", "at"]),
             models.Index(name="sighting_by_person", fields=["person", "at"]),
             models.Index(name="corrected_sightings", fields=["at"], condition=models.Q(corrected=True)),
+            *(
+                models.Index(name=f"sighting_by_{name}", fields=[name], condition=models.Q((f"{name}__isnull", False)))
+                for name in ("meeting", "first_named", "photo")
+            ),
         ]
 
     def __str__(self) -> str:

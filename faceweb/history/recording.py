@@ -1,6 +1,6 @@
 """Writing down a sighting."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from django.db import transaction
@@ -15,28 +15,37 @@ from recognition.portraits import Portrait, thumbnail
 
 @dataclass(frozen=True)
 class Seen:
+    """All that is kept of a face until it can be written down. The frame itself is not."""
+
+    gallery: int
     person: int | None
     at: datetime
-    score: float | None
-    frame: Picture
-    face: Face
+    score: float | None = None
+    meeting: int | None = None
+    thumbnail: bytes = b""
+    portrait: Portrait | None = None
+
+    def with_pictures(self, frame: Picture, face: Face, gallery: Gallery) -> "Seen":
+        """A stranger's face is kept only where the gallery has chosen so, and then fit to enrol."""
+        if not self.person and not gallery.keep_unknown_faces:
+            return self
+        portrait = None if self.person else Portrait.of(frame, face)
+        return replace(self, thumbnail=thumbnail(frame, face.box), portrait=portrait)
 
 
-def record(gallery: Gallery, kind: Camera.Kind, camera_name: str, seen: Seen) -> Sighting | None:
+@transaction.atomic
+def record(kind: Camera.Kind, camera_name: str, seen: Seen) -> Sighting | None:
     """Returns None if the person was erased, or withdrew, since the camera last heard."""
-    snapshot = None
-    if seen.person or gallery.keep_unknown_faces:
-        snapshot = Snapshot(taken=seen.at, thumbnail=thumbnail(seen.frame, seen.face.box))
-        if not seen.person:
-            portrait = Portrait.of(seen.frame, seen.face)
-            snapshot.jpeg, snapshot.box = portrait.jpeg, portrait.box.rounded()
-    with transaction.atomic():
-        consenting = Person.objects.select_for_update().filter(consent=ConsentState.GIVEN)
-        if seen.person and not consenting.filter(pk=seen.person).exists():
-            return None
-        camera, _ = gallery.cameras.get_or_create(kind=kind, name=camera_name)
-        sighting = camera.sightings.create(gallery=gallery, person_id=seen.person, at=seen.at, score=seen.score)
-        if snapshot:
-            snapshot.sighting = sighting
-            snapshot.save(force_insert=True)
+    consenting = Person.objects.select_for_update().filter(consent=ConsentState.GIVEN)
+    if seen.person and not consenting.filter(pk=seen.person).exists():
+        return None
+    camera, _ = Camera.objects.get_or_create(gallery_id=seen.gallery, kind=kind, name=camera_name)
+    sighting = camera.sightings.create(
+        gallery_id=seen.gallery, person_id=seen.person, at=seen.at, score=seen.score, meeting_id=seen.meeting
+    )
+    if seen.thumbnail:
+        snapshot = Snapshot(sighting=sighting, taken=seen.at, thumbnail=seen.thumbnail)
+        if seen.portrait:
+            snapshot.jpeg, snapshot.box = seen.portrait.jpeg, seen.portrait.box.rounded()
+        snapshot.save(force_insert=True)
     return sighting

@@ -11,16 +11,15 @@ from typing import Any
 from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
-from django.db import Error
 
 from faceweb.live import hub
-from faceweb.live.station import Reply, Round, Station
+from faceweb.live.session import Reply, Session, SharedQueries
 from faceweb.live.visitor import Visitor, from_this_site
 from recognition.images import Frame, UnusableImageError
 
 GUEST_FRAME_SECONDS = 0.09
 STRAINED_GUEST_FRAME_SECONDS = 5.0
-MOST_INSTRUCTIONS = 20  # between two frames
+MAX_INSTRUCTIONS = 20  # between two frames
 TRUSTED_SECONDS = 10  # for which a camera may go on without the database confirming who may be named
 
 logger = logging.getLogger(__name__)
@@ -35,9 +34,9 @@ class Goodbye(IntEnum):
 
 
 class CameraConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
-    def __init__(self, make_station: Callable[..., Station]) -> None:
+    def __init__(self, make_session: Callable[..., Session]) -> None:
         super().__init__()
-        self._make_station = make_station
+        self._make_session = make_session
         self._answering: asyncio.Task[None] | None = None
         self._opened = self._confirmed = time.monotonic()
         self._frames = self._instructions = 0
@@ -58,17 +57,20 @@ class CameraConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         await getattr(self, get_handler_name(message))(message)
 
     async def connect(self) -> None:
-        self.station: Station = self._make_station(Visitor.of(self.scope), **self.scope["url_route"]["kwargs"])
+        self.session: Session = self._make_session(Visitor.of(self.scope), **self.scope["url_route"]["kwargs"])
         try:
-            allowed = from_this_site(self.scope) and await hub.read(self.station.refresh, Round())
-        except Error:
-            allowed = False
+            allowed = from_this_site(self.scope) and await hub.read(self.session.refresh, SharedQueries())
+        except Exception:  # A refusal would tell the camera that its credential is wrong.
+            logger.exception("A camera could not be admitted.")
+            await self.accept()
+            await self.close(int(Goodbye.FAULT))
+            return
         if not allowed:
             await self.close()
             return
         await self.accept()
-        peers = sum(camera.station.is_guest == self.station.is_guest for camera in hub.cameras)
-        if peers >= (settings.MAX_GUESTS if self.station.is_guest else settings.MAX_CAMERAS):
+        peers = sum(camera.session.is_guest == self.session.is_guest for camera in hub.cameras)
+        if peers >= (settings.MAX_GUESTS if self.session.is_guest else settings.MAX_CAMERAS):
             await self.close(int(Goodbye.FULL))
         else:
             hub.join(self)
@@ -78,9 +80,9 @@ class CameraConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
             return
         if text_data is not None:
             self._instructions += 1
-            if self._instructions > MOST_INSTRUCTIONS:
+            if self._instructions > MAX_INSTRUCTIONS:
                 await self._end(Goodbye.TOO_FAST)
-            elif not self.station.instruct(text_data):
+            elif not self.session.instruct(text_data):
                 await self.send(json.dumps({"faces": [], "error": "Send each frame as one binary JPEG message."}))
         elif self.is_busy:  # Daphne would queue a fast sender's frames without limit.
             await self._end(Goodbye.TOO_FAST)
@@ -91,7 +93,7 @@ class CameraConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
             self._answering = asyncio.create_task(self._answer(bytes_data or b""))
 
     async def _answer(self, jpeg: bytes) -> None:
-        if is_guest := self.station.is_guest:
+        if is_guest := self.session.is_guest:
             spacing = STRAINED_GUEST_FRAME_SECONDS if hub.is_strained() else GUEST_FRAME_SECONDS
             await asyncio.sleep(self._started + spacing - time.monotonic())
         self._started = time.monotonic()
@@ -111,7 +113,7 @@ class CameraConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
 
     def _reply_to(self, jpeg: bytes) -> Reply:
         try:
-            return self.station.answer(Frame(jpeg))
+            return self.session.answer(Frame(jpeg))
         except UnusableImageError as error:
             return {"faces": [], "error": str(error)}
 
@@ -119,19 +121,19 @@ class CameraConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         self._confirmed = time.monotonic()
         if not still_allowed:
             await self._end(Goodbye.ACCESS_ENDED)
-        elif self.station.is_guest and self._confirmed - self._opened > settings.GUEST_SECONDS:
+        elif self.session.is_guest and self._confirmed - self._opened > settings.GUEST_SECONDS:
             await self._end(Goodbye.TIME_IS_UP)
 
     def take_figures(self, seconds: float) -> dict[str, Any]:
         frames, waited, self._frames, self._seconds = self._frames, self._seconds, 0, 0.0
-        return {"label": self.station.label, "rate": frames / seconds, "delay": 1000 * waited / max(frames, 1)}
+        return {"label": self.session.label, "rate": frames / seconds, "delay": 1000 * waited / max(frames, 1)}
 
     async def _end(self, reason: Goodbye) -> None:
         if self in hub.cameras:
-            self._leave()
+            self._leave(cut_off=reason == Goodbye.FAULT)
             await self.close(int(reason))
 
-    def _leave(self) -> None:
+    def _leave(self, *, cut_off: bool = False) -> None:
         if self in hub.cameras:
             hub.cameras.remove(self)
-            self.station.close()
+            self.session.close(cut_off=cut_off)

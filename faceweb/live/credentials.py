@@ -1,41 +1,51 @@
-"""What a camera may do belongs to its credential, not to its address or its messages."""
+"""What a camera may do belongs to its credential. Its address may ask for less than that, never for more."""
 
 from dataclasses import dataclass
 
 from faceweb.attendance.models import Source
 from faceweb.devices.models import Key
+from faceweb.galleries import policy
 from faceweb.galleries.models import Gallery
 from faceweb.history.models import Camera
 from faceweb.live.visitor import Visitor
-from faceweb.people.models import ConsentState
 
 
 @dataclass(frozen=True)
 class Credential:
     kind: Camera.Kind
     name: str
-    marks_as: Source | None = None
-    kiosk: int | None = None
+    checks_in_as: Source | None = None
+    key: int | None = None
+    room: int | None = None
     only_person: int | None = None
 
     @property
     def is_challenged(self) -> bool:
         """Nobody is watching, so a face must show that it is not a photo."""
-        return self.marks_as in (Source.KIOSK, Source.REMOTE)
+        return self.checks_in_as in (Source.KIOSK, Source.REMOTE)
 
 
-def credential_of(visitor: Visitor, gallery: Gallery) -> Credential | None:
-    """A paired tablet stays a kiosk even if staff sign in on it and walk away."""
+def of_key(key: Key) -> Credential:
+    if key.scope == Key.Scope.KIOSK:
+        return Credential(Camera.Kind.KIOSK, key.name, Source.KIOSK, key.pk, key.room_id)
+    return Credential(Camera.Kind.PROGRAM, key.name, key=key.pk)
+
+
+def in_gallery(visitor: Visitor, gallery: Gallery) -> Credential | None:
+    """The most that a visitor may do there. A paired tablet stays a kiosk even if staff sign in on it and walk away."""
     key = visitor.key()
     if key and key.gallery_id == gallery.pk:
-        if key.scope == Key.Scope.KIOSK:
-            return Credential(Camera.Kind.KIOSK, key.name, Source.KIOSK, kiosk=key.pk)
-        return Credential(Camera.Kind.PROGRAM, key.name)
+        return of_key(key)
     if visitor.authorization or (user := visitor.user()) is None:
         return None
-    if Gallery.objects.run_by(user).filter(pk=gallery.pk).exists():
+    if policy.galleries_run_by(user).filter(pk=gallery.pk).exists():
         return Credential(Camera.Kind.WATCHED, f"Camera of {user.username}", Source.CAMERA)
-    members = gallery.members_on(gallery.today()).filter(user=user, consent=ConsentState.GIVEN)
-    if gallery.remote_check_in and (member := members.first()):
+    return of_member(visitor, gallery)
+
+
+def of_member(visitor: Visitor, gallery: Gallery) -> Credential | None:
+    """For checking oneself in. Being staff adds nothing to it."""
+    user = visitor.user()
+    if user and (member := policy.member_checking_in(user, gallery)):
         return Credential(Camera.Kind.REMOTE, "Remote check-in", Source.REMOTE, only_person=member.pk)
     return None

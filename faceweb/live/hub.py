@@ -8,12 +8,13 @@ import logging
 import os
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from django.db import connection
+from django.db import Error, InterfaceError, OperationalError, connection
 
-from faceweb.live.station import Round, Station
+from faceweb.live.outbox import outbox
+from faceweb.live.session import Session, SharedQueries
 from faceweb.runtime.models import Heartbeat
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 Value = TypeVar("Value")
 
-ROUND_SECONDS = 1
+REFRESH_SECONDS = 1
 VISION_THREADS = min(os.cpu_count() or 1, 4)
 
 logger = logging.getLogger(__name__)
@@ -30,18 +31,22 @@ logger = logging.getLogger(__name__)
 vision = ThreadPoolExecutor(VISION_THREADS, "vision")
 guest_vision = ThreadPoolExecutor(1, "guests")
 _reader = ThreadPoolExecutor(1, "reader")
-_writer = ThreadPoolExecutor(1, "writer")
 
 cameras: set[CameraConsumer] = set()
-_rounds: set[asyncio.Task[None]] = set()
+_refreshing: set[asyncio.Task[None]] = set()
 
 
 def _with_database(action: Callable[..., Value], *arguments: Any) -> Value:
+    """This thread's connection may have died since it was last used, so a fresh one gets a second try."""
     try:
         return action(*arguments)
-    except Exception:
-        logger.exception("A camera could not use the database.")
-        connection.close()  # The next call connects afresh.
+    except Error:
+        connection.close()
+    try:
+        return action(*arguments)
+    except Error:
+        logger.warning("Cameras cannot read the database.")
+        connection.close()
         raise
 
 
@@ -49,37 +54,44 @@ async def read(action: Callable[..., Value], *arguments: Any) -> Value:
     return await asyncio.wrap_future(_reader.submit(_with_database, action, *arguments))
 
 
-def write(action: Callable[..., Value], *arguments: Any) -> Future[Value]:
-    """Writes are made in order, and a locked database holds up neither frames nor reads."""
-    return _writer.submit(_with_database, action, *arguments)
-
-
 def is_strained() -> bool:
-    return sum(camera.is_busy and not camera.station.is_guest for camera in cameras) > VISION_THREADS
+    return sum(camera.is_busy and not camera.session.is_guest for camera in cameras) > VISION_THREADS
 
 
 def join(camera: CameraConsumer) -> None:
     cameras.add(camera)
-    if not _rounds:
-        task = asyncio.create_task(_go_round())
-        _rounds.add(task)
-        task.add_done_callback(_rounds.discard)
+    if not _refreshing:
+        task = asyncio.create_task(_keep_refreshing())
+        _refreshing.add(task)
+        task.add_done_callback(_refreshing.discard)
 
 
-async def _go_round() -> None:
+async def _keep_refreshing() -> None:
     reported = time.monotonic()
     while cameras:
-        await asyncio.sleep(ROUND_SECONDS)
+        await asyncio.sleep(REFRESH_SECONDS)
         present = list(cameras)
         with contextlib.suppress(Exception):  # It is logged, and a camera that stays unconfirmed closes itself.
-            allowed = await read(_refresh, [camera.station for camera in present])
+            allowed = await read(_refresh, [camera.session for camera in present])
             for camera, still_allowed in zip(present, allowed, strict=True):
-                await camera.checked(still_allowed)
+                if still_allowed is not None:
+                    await camera.checked(still_allowed)
         if (elapsed := time.monotonic() - reported) >= Heartbeat.SECONDS or not cameras:
-            write(Heartbeat.beat, Heartbeat.Kind.WEB, [camera.take_figures(elapsed) for camera in cameras])
+            figures = [camera.take_figures(elapsed) for camera in cameras]
+            outbox.put(Heartbeat.beat, Heartbeat.Kind.WEB, figures, replacing=Heartbeat)
             reported += elapsed
 
 
-def _refresh(stations: list[Station]) -> list[bool]:
-    this_round = Round()
-    return [station.refresh(this_round) for station in stations]
+def _refresh(sessions: list[Session]) -> list[bool | None]:
+    """Whether each may go on. None is for one that failed: its fault must not stop the others."""
+    queries = SharedQueries()
+    allowed: list[bool | None] = []
+    for session in sessions:
+        try:
+            allowed.append(session.refresh(queries))
+        except (OperationalError, InterfaceError):
+            raise  # The database is away for all of them.
+        except Exception:
+            logger.exception("A camera could not be refreshed.")
+            allowed.append(None)
+    return allowed

@@ -4,35 +4,47 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
-from django.views.decorators.http import require_POST
 
 from faceweb.accounts.access import signed_in
-from faceweb.attendance import meetings
-from faceweb.attendance.access import meeting_for
 from faceweb.devices.models import Key, Pairing
+from faceweb.galleries import policy
 from faceweb.galleries.access import gallery_for
-from faceweb.galleries.models import Gallery
+from faceweb.galleries.models import Gallery, Membership
 from faceweb.live.visitor import KIOSK_COOKIE
-from faceweb.people.models import ConsentState
+from faceweb.schedule import meetings
+from faceweb.schedule.access import meeting_for
+from faceweb.schedule.forms import GroupsForm
 
 KIOSK_COOKIE_SECONDS = 400 * 24 * 3600  # the longest that browsers allow; it is renewed whenever the page loads
 
 
-@require_POST
 def take_attendance(request: HttpRequest, slug: str) -> HttpResponse:
-    return redirect("camera", meetings.open_now(gallery_for(request, slug)).pk)
+    """Go straight to the camera if it is plain which meeting is meant, and ask if not."""
+    gallery, user = gallery_for(request, slug), signed_in(request)
+    found, form = meetings.candidates(gallery), GroupsForm(gallery, request.POST if "new" in request.POST else None)
+    if form.is_valid():
+        return redirect("camera", meetings.start_unplanned(gallery, user, form.cleaned_data["groups"]).pk)
+    if request.method == "POST" and not form.is_bound:
+        if found.evident:
+            return redirect("camera", found.evident.pk)
+        if not found and not gallery.groups.exists():
+            return redirect("camera", meetings.start_unplanned(gallery, user).pk)
+        return redirect("take_attendance", slug)
+    return render(request, "live/choose_meeting.html", {"gallery": gallery, "found": found, "form": form})
 
 
 def camera(request: HttpRequest, pk: int) -> HttpResponse:
     meeting = meeting_for(request, pk)
-    if meeting.phase != "open":
+    if not meeting.takes_staff_camera:
         return redirect(meeting)
     return render(request, "live/camera.html", {"gallery": meeting.gallery, "meeting": meeting})
 
 
 def check_in(request: HttpRequest, slug: str) -> HttpResponse:
-    gallery = get_object_or_404(Gallery, slug=slug, remote_check_in=True, members__user=signed_in(request))
-    if not gallery.members_on(gallery.today()).filter(user=signed_in(request), consent=ConsentState.GIVEN).exists():
+    user = signed_in(request)
+    theirs = Gallery.objects.filter(pk__in=Membership.objects.filter(person__user=user).values("gallery"))
+    gallery = get_object_or_404(theirs, slug=slug, remote_check_in=True)
+    if not policy.member_checking_in(user, gallery):
         messages.warning(request, "Only a current member who has consented can check in.")
         return redirect("my_record")
     return render(request, "live/check_in.html", {"place": gallery})
@@ -65,6 +77,9 @@ def kiosk_next(request: HttpRequest) -> HttpResponse:
     key = _kiosk_key(request)
     if key is None:
         raise Http404
-    timezone.activate(key.gallery.zone)
-    upcoming = key.gallery.meetings.filter(cancelled=False, opens__gt=timezone.now()).order_by("opens").first()
+    place = key.room or key.gallery
+    assert place
+    upcoming = place.meetings.not_cancelled().filter(opens__gt=timezone.now()).order_by("opens").first()
+    if upcoming:
+        timezone.activate(upcoming.gallery.zone)
     return render(request, "live/kiosk_next.html", {"meeting": upcoming})

@@ -9,6 +9,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from faceweb.accounts.models import User
+from faceweb.core.fields import FoldedField
+from faceweb.core.names import folded
 from faceweb.people.signals import Change, announce
 from recognition.faces import Box
 from recognition.portraits import Portrait
@@ -26,6 +28,18 @@ class ConsentState(models.TextChoices):
 
 
 REFUSALS = (ConsentState.DECLINED, ConsentState.WITHDRAWN)
+MAX_SEARCH_WORDS = 8
+
+
+class PersonQuerySet(models.QuerySet["Person"]):
+    def matching(self, text: str) -> PersonQuerySet:
+        """Those whose name, id or email has each word of the text, whatever its case and accents."""
+        return self.filter(*(models.Q(search_text__contains=word) for word in folded(text).split()[:MAX_SEARCH_WORDS]))
+
+    def named(self, text: str) -> PersonQuerySet:
+        """The same, by name or whole id alone."""
+        by_name = [models.Q(sort_name__contains=word) for word in folded(text).split()[:MAX_SEARCH_WORDS]]
+        return self.filter(models.Q(*by_name) | models.Q(code=text.strip())) if by_name else self
 
 
 class Person(models.Model):
@@ -34,13 +48,17 @@ class Person(models.Model):
     merged = models.JSONField(default=list, editable=False)  # the uuids of doubles that were merged into this person
     code = models.CharField("id", max_length=64, unique=True, blank=True, help_text="Leave it empty to have one made.")
     name = models.CharField(max_length=200, db_index=True)
+    sort_name = FoldedField("name")
+    search_text = FoldedField("name", "code", "email")
     email = models.EmailField(blank=True)
     consent = models.CharField(max_length=10, choices=ConsentState, default=ConsentState.NOT_ASKED, editable=False)
     user = models.OneToOneField(User, models.SET_NULL, null=True, editable=False, related_name="person")
     unused_since = models.DateTimeField(null=True, editable=False)  # when first found to be in no gallery
 
+    objects = PersonQuerySet.as_manager()
+
     class Meta:
-        ordering = ["name", "pk"]
+        ordering = ["sort_name", "pk"]
         verbose_name_plural = "people"
         constraints = [
             models.CheckConstraint(name="person_is_named", condition=~models.Q(name="") & ~models.Q(code=""))
@@ -50,13 +68,17 @@ class Person(models.Model):
         return self.name
 
     def save(self, *args: Any, **kwargs: Any) -> None:
-        is_new = self._state.adding
         self.clean()
-        if not is_new:
+        if not self._state.adding:
             # A form that was open during a withdrawal must not write the old consent back.
-            kwargs["update_fields"] = kwargs.get("update_fields") or ["code", "name", "email"]
+            kwargs["update_fields"] = kwargs.get("update_fields") or [
+                "code",
+                "name",
+                "email",
+                "sort_name",
+                "search_text",
+            ]
         super().save(*args, **kwargs)
-        announce([] if is_new else [self.pk], Change.DETAILS)
 
     def get_absolute_url(self) -> str:
         return reverse("person", args=[self.pk])
@@ -71,6 +93,12 @@ class Person(models.Model):
     @property
     def consents(self) -> bool:
         return self.consent == ConsentState.GIVEN
+
+    @transaction.atomic
+    def save_details(self) -> None:
+        """Save a changed name, id or email, and have cameras use it."""
+        self.save()
+        announce([self.pk], Change.DETAILS)
 
     @transaction.atomic
     def record_consent(self, state: ConsentState, wording: str, by: User | None, how: Consent.How) -> None:

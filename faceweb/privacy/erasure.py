@@ -5,6 +5,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from faceweb.accounts.models import AuditEntry, User, audit
+from faceweb.attendance.people import keep_registers_without
 from faceweb.core.errors import RefusedError
 from faceweb.core.names import loosely
 from faceweb.enrolment.models import Draft, DraftPhoto
@@ -27,6 +28,7 @@ def erase(person: Person, by: User | None, *, lasting: bool = True) -> None:
         Erasure.objects.bulk_create((Erasure(person=each) for each in person.uuids), ignore_conflicts=True)
         suppress_identity(person)
         suppress_photos(person)
+        keep_registers_without(person)
     elif person.erasure_requests.waiting().exists():
         raise RefusedError(f"{person.name} has asked to be erased. Decide that first.")
     forget_faces([person.pk])

@@ -23,7 +23,17 @@ def archive(person: Person) -> bytes:
         "account": account
         and {key: getattr(account, key) for key in ("username", "email", "date_joined", "last_login")},
         "consent": list(person.consent_records.values("state", "wording", "at", "how", recorded_by=F("by__username"))),
-        "memberships": list(person.memberships.values("since", "until", name=gallery_name)),
+        "memberships": list(person.memberships.values("since", "until", "cancelled", name=gallery_name)),
+        "groups": list(person.group_memberships.values("since", "until", name=F("group__name"))),
+        "erasure requests": list(person.erasure_requests.values("asked", "state", "closed", "reason")),
+        "check-ins": list(
+            person.check_ins.values("since", "until", "direction", "source", "withdrawn", name=gallery_name)
+        ),
+        "leave": list(person.leave.values("first_day", "last_day", "reason", name=gallery_name)),
+        "decisions of staff": list(
+            person.decisions.values("at", "status", "reason", "since", "until", "breaks", "withdrawn", **at_meeting)
+        ),
+        "warnings": list(person.warnings.values("at", "state", "subject", "body")),
         "marks": list(person.marks.values("status", "source", "reason", "first_seen", "last_seen", **at_meeting)),
         "changes to marks": list(person.mark_changes.values("at", "status", "source", "reason", **at_meeting)),
         "sightings": list(person.sightings.values("id", "at", "score", name=gallery_name, seen_by=F("camera__name"))),

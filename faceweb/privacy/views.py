@@ -1,17 +1,22 @@
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from faceweb.accounts.access import signed_in
-from faceweb.accounts.models import AuditEntry, User, audit
+from faceweb.accounts.access import administrator, signed_in
+from faceweb.accounts.models import AuditEntry, audit
+from faceweb.attendance.self_service import served
 from faceweb.core.errors import RefusedError
 from faceweb.core.pages import page_of
 from faceweb.enrolment.views.invitations import notice
+from faceweb.galleries import policy
+from faceweb.galleries.models import Gallery
 from faceweb.people.models import Consent, ConsentState, Person
 from faceweb.privacy import erasure, erasure_requests, own_data
 from faceweb.privacy.models import ErasureRequest
+from faceweb.reports import rates
+from faceweb.schedule.models import Meeting
 
 
 def my_record(request: HttpRequest) -> HttpResponse:
@@ -24,17 +29,19 @@ def my_record(request: HttpRequest) -> HttpResponse:
             return redirect("my_record")
         person.record_consent(ConsentState.GIVEN, notice(request), person.user, Consent.How.SELF)
         return redirect("enrol", person.pk)
-    memberships = list(person.memberships.select_related("gallery"))
-    remote = [
-        each.gallery for each in memberships if each.gallery.remote_check_in and each.covers(each.gallery.today())
-    ]
+    by_gallery, overall = rates.across(person, Gallery.objects.all())
+    remote = [gallery for gallery, _ in by_gallery if policy.member_checking_in(signed_in(request), gallery)]
+    open_now = served(Meeting.objects.filter(gallery__in=remote), timezone.now())
     marks = (
-        person.marks.filter(meeting__cancelled=False).select_related("meeting__gallery").order_by("-meeting__starts")
+        person.marks.filter(meeting__in=Meeting.objects.not_cancelled())
+        .select_related("meeting__gallery")
+        .order_by("-meeting__starts")
     )
     context = {
         "person": person,
-        "memberships": memberships,
-        "open_meetings": list(filter(None, (gallery.meetings.open_now(arriving=True) for gallery in remote))),
+        "by_gallery": by_gallery,
+        "overall": overall,
+        "open_meetings": [each for each in open_now if each.expected().filter(pk=person.pk).exists()],
         "photos": person.photos.light(),
         "page": page_of(request, marks, 20),
         "sightings": person.sightings.select_related("gallery", "camera")[:10],
@@ -45,9 +52,7 @@ def my_record(request: HttpRequest) -> HttpResponse:
 
 
 def _own_or_any(request: HttpRequest, pk: int) -> Person:
-    """A whole record spans galleries, so it is for its subject and for administrators."""
-    user = signed_in(request)
-    return get_object_or_404(Person.objects.all() if user.is_superuser else Person.objects.filter(user=user), pk=pk)
+    return get_object_or_404(policy.whole_records_open_to(signed_in(request)), pk=pk)
 
 
 def download(request: HttpRequest, pk: int) -> HttpResponse:
@@ -88,22 +93,15 @@ def take_back(request: HttpRequest) -> HttpResponse:
     return redirect("my_record")
 
 
-def _administrator(request: HttpRequest) -> User:
-    user = signed_in(request)
-    if not user.is_superuser:
-        raise PermissionDenied
-    return user
-
-
 def requests(request: HttpRequest) -> HttpResponse:
-    _administrator(request)
+    administrator(request)
     waiting = ErasureRequest.objects.waiting().select_related("person")
     return render(request, "privacy/requests.html", {"page": page_of(request, waiting, 20)})
 
 
 @require_POST
 def decide(request: HttpRequest, pk: int) -> HttpResponse:
-    user = _administrator(request)
+    user = administrator(request)
     try:
         if "erase" in request.POST:
             erasure_requests.grant(pk, user)

@@ -4,11 +4,10 @@ from collections.abc import Collection
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
-from django.db.models.signals import post_delete, post_save, pre_save
 from django.dispatch import receiver
 
 from faceweb.galleries.models import Gallery, Membership
+from faceweb.galleries.signals import members_changed, settings_changed
 from faceweb.people.signals import Change, people_changed
 from faceweb.recognisers import jobs, training
 from faceweb.runtime import database
@@ -28,19 +27,6 @@ def on_people_changed(people: Collection[int], change: Change, **_: Any) -> None
         Gallery.objects.filter(pk__in=galleries).touch()
 
 
-@receiver(post_save, sender=Gallery)
-def on_gallery_saved(instance: Gallery, **_: Any) -> None:
-    jobs.request(instance.pk)
-
-
-@receiver([post_save, post_delete], sender=Membership)
-def on_membership_changed(instance: Membership, origin: object = None, **_: Any) -> None:
-    gallery_is_going = (origin.model if isinstance(origin, QuerySet) else type(origin)) is Gallery
-    if not gallery_is_going:
-        jobs.request(instance.gallery_id)
-
-
-@receiver(pre_save, sender=Membership)
-def on_membership_moving(instance: Membership, **_: Any) -> None:
-    for left in Gallery.objects.filter(memberships=instance.pk or 0).exclude(pk=instance.gallery_id):
-        jobs.request(left.pk)
+@receiver([settings_changed, members_changed])
+def on_gallery_changed(gallery: Gallery, **_: Any) -> None:
+    jobs.request(gallery.pk)

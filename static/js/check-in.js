@@ -1,16 +1,6 @@
 // What to tell someone who is checking in with nobody watching.
 
 const ARROWS = { left: "←", right: "→" };
-const OUTCOMES = {
-  present: "You are checked in.",
-  late: "You are checked in, late.",
-  excused: "Staff have marked you excused.",
-  absent: "Staff have marked you absent. Please speak to them.",
-};
-
-export function greeting(face) {
-  return `Hello, ${face.person}. ${OUTCOMES[face.mark]}`;
-}
 
 export function instruction(faces, mirrored) {
   const { challenge: direction, person, hint } = faces.find((face) => face.challenge) ?? {};

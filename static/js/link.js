@@ -47,8 +47,8 @@ export class Link {
     this.#socket?.close();
   }
 
-  tell(wishes) {
-    if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(wishes));
+  tell(options) {
+    if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(options));
   }
 
   /** Resolves with the close code. A dead network may never report one, so silence counts too. */

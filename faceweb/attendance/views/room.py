@@ -8,21 +8,22 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from faceweb.accounts.access import signed_in
-from faceweb.attendance import marking
-from faceweb.attendance.access import meeting_for
-from faceweb.attendance.models import Meeting, Source, Status
-from faceweb.core.errors import RefusedError
-from faceweb.core.pages import numbers
+from faceweb.attendance import check_ins
+from faceweb.attendance.models import ATTENDED
+from faceweb.core.names import folded
+from faceweb.core.pages import numbers, refusals_shown
 from faceweb.people.models import Photo
 from faceweb.recognisers.model_pictures import data_url
 from faceweb.recognisers.recogniser import Member, Recogniser, recogniser_for
+from faceweb.schedule.access import meeting_for
+from faceweb.schedule.models import Meeting
 from recognition.finders.scanning import ScanningFinder
 from recognition.images import UnusableImageError, read_photo
 from recognition.portraits import thumbnail
 from recognition.quality import LEAST_WIDTH
 
-MOST_PHOTOS = 10
-MOST_FACES = 500  # in one photo
+MAX_PHOTOS = 10
+MAX_FACES = 500  # in one photo
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,8 @@ class Proposal:
 def propose(recogniser: Recogniser, file: IO[bytes]) -> list[Proposal]:
     picture, finder = read_photo(file), recogniser.pipeline.finder
     faces = finder.find(picture, smallest=LEAST_WIDTH) if isinstance(finder, ScanningFinder) else finder.find(picture)
-    if len(faces) > MOST_FACES:
-        raise UnusableImageError(f"It shows more than {MOST_FACES} faces. Photograph the room in parts.")
+    if len(faces) > MAX_FACES:
+        raise UnusableImageError(f"It shows more than {MAX_FACES} faces. Photograph the room in parts.")
     return [
         Proposal(data_url(thumbnail(picture, verdict.face.box)), recogniser.member(verdict.person), verdict.score)
         for verdict in recogniser.identify(picture, faces)
@@ -51,31 +52,32 @@ def room(request: HttpRequest, pk: int) -> HttpResponse:
     proposals = []
     for number, file in enumerate(files):
         try:
-            if number >= MOST_PHOTOS:
-                raise UnusableImageError(f"Only {MOST_PHOTOS} photos are searched at a time.")
+            if number >= MAX_PHOTOS:
+                raise UnusableImageError(f"Only {MAX_PHOTOS} photos are searched at a time.")
             proposals += propose(recogniser, file)
         except UnusableImageError as error:
             messages.error(request, f"{file.name}: {error}")
     best = {each.member: each for each in sorted(proposals, key=lambda each: each.score) if each.member}
     enrolled = dict(Photo.objects.filter(person__in=[m.pk for m in best], approved=True).values_list("person", "pk"))
+    marks = {mark.person_id: mark for mark in meeting.marks.all()}
+    members = sorted(best, key=lambda member: folded(member.name))
     context = {
         "gallery": meeting.gallery,
         "meeting": meeting,
         "searched": bool(files),
-        "named": [(best[member], enrolled.get(member.pk)) for member in sorted(best, key=lambda member: member.name)],
+        "named": [(best[member], enrolled.get(member.pk), marks.get(member.pk)) for member in members],
         "unknown": [each for each in proposals if not each.member],
     }
     return render(request, "attendance/room.html", context)
 
 
 def _apply(request: HttpRequest, meeting: Meeting) -> HttpResponse:
-    """A photo fills gaps. It changes no mark that a camera or staff already made."""
-    decided = meeting.marks.exclude(source=Source.CLOSE).values("person")
-    people = meeting.expected().filter(pk__in=numbers(request.POST.getlist("person"))).exclude(pk__in=decided)
-    try:
-        ids = list(people.values_list("pk", flat=True))
-        changed = marking.set_marks(meeting, ids, Status.PRESENT, signed_in(request), source=Source.PHOTO)
-        messages.success(request, f"{changed} marked present.")
-    except RefusedError as refusal:
-        messages.error(request, str(refusal))
+    people = numbers(request.POST.getlist("person"))
+    theirs = meeting.marks.filter(person__in=people).select_related("person")
+    already = theirs.filter(status__in=ATTENDED).count()
+    with refusals_shown(request):
+        check_ins.seen_in_photo(meeting, people, signed_in(request))
+        messages.success(request, f"{theirs.filter(status__in=ATTENDED).count() - already} marked present.")
+        for mark in theirs.exclude(status__in=ATTENDED):
+            messages.warning(request, f"{mark.person} is in the photo, but stays {mark.status}, as staff had decided.")
     return redirect(meeting)

@@ -5,10 +5,12 @@ from typing import Any
 from django.contrib import admin
 from django.contrib.admin.models import ADDITION, CHANGE, DELETION, LogEntry
 from django.contrib.contenttypes.models import ContentType
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 from django.http import HttpRequest
 
 from faceweb.accounts.access import signed_in
+from faceweb.galleries import policy
+from faceweb.people.models import Person
 
 
 class Admin(admin.ModelAdmin[Any]):
@@ -55,3 +57,25 @@ class ReadOnly(Admin):
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
+
+
+class OfTheirGalleries(Admin):
+    list_select_related = ["gallery"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        return super().get_queryset(request).filter(gallery__in=policy.galleries_run_by(signed_in(request)))
+
+
+class GalleryFilter(admin.SimpleListFilter):
+    title = parameter_name = "gallery"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return list(policy.galleries_run_by(signed_in(request)).values_list("slug", "name"))
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        if not self.value():
+            return queryset
+        chosen = policy.galleries_run_by(signed_in(request)).filter(slug=self.value())
+        if queryset.model is Person:
+            return queryset.filter(pk__in=policy.current_memberships(chosen).values("person"))
+        return queryset.filter(gallery__in=chosen)

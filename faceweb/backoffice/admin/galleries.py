@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib import admin, messages
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
@@ -9,9 +9,11 @@ from django.urls import reverse
 
 from faceweb.accounts.access import signed_in
 from faceweb.accounts.models import AuditEntry, audit
-from faceweb.backoffice.admin.base import Admin, ReadOnly
-from faceweb.backoffice.admin.people import GalleryFilter
-from faceweb.galleries.models import Gallery, Membership, people_run_by
+from faceweb.backoffice.admin.base import Admin, GalleryFilter, OfTheirGalleries, ReadOnly
+from faceweb.core.names import folded
+from faceweb.galleries import policy
+from faceweb.galleries.configuration import save_gallery
+from faceweb.galleries.models import Gallery
 from faceweb.recognisers import jobs
 from faceweb.recognisers.models import Job, ModelVersion, model_in_use
 from recognition.methods import METHODS
@@ -19,18 +21,30 @@ from recognition.methods import METHODS
 
 @admin.register(Gallery)
 class GalleryAdmin(Admin):
-    list_display = ["name", "method", "size", "model_state"]
-    search_fields = ["name"]
+    list_display = ["full_name", "method", "size", "model_state"]
+    search_fields = ["sort_name"]
     actions = ["retrain"]
     filter_horizontal = ["staff"]
     fieldsets = [
         (None, {"fields": ["name", "time_zone", "staff"]}),
+        ("Attendance", {"fields": ["check_out", "threshold"]}),
         ("Recognition", {"fields": ["method", "strictness", "model_state"]}),
         ("Privacy", {"fields": ["remote_check_in", "keep_unknown_faces"]}),
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Gallery]:
-        return Gallery.objects.run_by(signed_in(request)).annotate(size=Count("memberships")).order_by("name")
+        galleries = policy.galleries_run_by(signed_in(request))
+        current = Q(memberships__in=policy.current_memberships(galleries))
+        return galleries.annotate(size=Count("memberships__person", filter=current, distinct=True)).order_by(
+            "sort_name"
+        )
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> Any:
+        return super().get_search_results(request, queryset, folded(search_term))
+
+    @admin.display(description="name", ordering="sort_name")
+    def full_name(self, gallery: Gallery) -> str:
+        return gallery.name
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return ["model_state"] if signed_in(request).is_superuser else ["model_state", "staff", "method"]
@@ -60,7 +74,7 @@ class GalleryAdmin(Admin):
         """A paper's method is far weaker, so it is tried on this gallery first, and takes effect once confirmed."""
         on_trial = change and "method" in form.changed_data and obj.method in METHODS and METHODS[obj.method].from_paper
         chosen, obj.method = obj.method, form.initial["method"] if on_trial else obj.method
-        obj.save()
+        save_gallery(obj, signed_in(request))
         if on_trial:
             request.META["FACEWEB_TRIAL"] = reverse("trial", args=[obj.slug, jobs.request(obj.pk, chosen).pk])
 
@@ -76,30 +90,6 @@ class GalleryAdmin(Admin):
     def response_change(self, request: HttpRequest, obj: Gallery) -> HttpResponse:
         trial = request.META.get("FACEWEB_TRIAL")
         return redirect(trial) if trial else super().response_change(request, obj)
-
-
-class OfTheirGalleries(Admin):
-    list_select_related = ["gallery"]
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        return super().get_queryset(request).filter(gallery__in=Gallery.objects.run_by(signed_in(request)))
-
-
-@admin.register(Membership)
-class MembershipAdmin(OfTheirGalleries):
-    list_display = ["person", "gallery", "since", "until"]
-    list_select_related = ["gallery", "person"]
-    list_filter = [GalleryFilter]
-    search_fields = ["person__name", "person__code"]
-    autocomplete_fields = ["person"]
-
-    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return ["gallery", "person"] if obj else []
-
-    def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
-        user = signed_in(request)
-        choices = people_run_by(user) if db_field.name == "person" else Gallery.objects.run_by(user)
-        return super().formfield_for_foreignkey(db_field, request, queryset=choices)
 
 
 @admin.register(ModelVersion)

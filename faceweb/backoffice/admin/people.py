@@ -11,12 +11,14 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from faceweb.accounts.access import signed_in
-from faceweb.backoffice.admin.base import Admin
+from faceweb.backoffice.admin.base import Admin, GalleryFilter
+from faceweb.backoffice.admin.memberships import MembershipInline
 from faceweb.core.errors import RefusedError
 from faceweb.core.pages import numbers
 from faceweb.enrolment import photos
 from faceweb.enrolment.forms import wording_field
-from faceweb.galleries.models import Gallery, Membership, people_run_by
+from faceweb.galleries import memberships, policy
+from faceweb.galleries.models import Gallery
 from faceweb.people.models import Consent, ConsentState, Person, Photo
 from faceweb.privacy.erasure import erase
 
@@ -39,36 +41,13 @@ class PersonForm(forms.ModelForm[Person]):
             self.add_error("upload", "Nobody is enrolled without consent. Record it, and choose the photos again.")
 
 
-class MembershipInline(admin.TabularInline[Membership, Person]):
-    model, extra = Membership, 0
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Membership]:
-        return Membership.objects.filter(gallery__in=Gallery.objects.run_by(signed_in(request)))
-
-    def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
-        return super().formfield_for_foreignkey(db_field, request, queryset=Gallery.objects.run_by(signed_in(request)))
-
-
-class GalleryFilter(admin.SimpleListFilter):
-    title = parameter_name = "gallery"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return list(Gallery.objects.run_by(signed_in(request)).values_list("slug", "name"))
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        if not self.value():
-            return queryset
-        field = "galleries__in" if queryset.model is Person else "gallery__in"
-        return queryset.filter(**{field: Gallery.objects.run_by(signed_in(request)).filter(slug=self.value())})
-
-
 @admin.register(Person)
 class PersonAdmin(Admin):
     form, inlines = PersonForm, [MembershipInline]
-    list_display = ["face", "name", "code", "email", "consent", "photo_count"]
-    list_display_links = ["name"]
+    list_display = ["face", "full_name", "code", "email", "consent", "photo_count"]
+    list_display_links = ["full_name"]
     list_filter = [GalleryFilter, "consent"]
-    search_fields = ["name", "code", "email"]
+    search_fields = ["search_text"]
     readonly_fields = ["consent", "enrolled"]
     fieldsets = [
         (None, {"fields": ["name", "code", "email"]}),
@@ -78,10 +57,17 @@ class PersonAdmin(Admin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Person]:
         theirs = Photo.objects.filter(person=OuterRef("pk"))
-        return people_run_by(signed_in(request)).annotate(
+        return policy.people_managed_by(signed_in(request)).annotate(
             first_photo=Subquery(theirs.values("pk")[:1]),
             count=Subquery(theirs.order_by().values("person").annotate(count=Count("pk")).values("count")),
         )
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> Any:
+        return queryset.matching(search_term), False
+
+    @admin.display(description="name", ordering="sort_name")
+    def full_name(self, person: Person) -> str:
+        return person.name
 
     @admin.display(description="")
     def face(self, person: Any) -> str:
@@ -100,6 +86,17 @@ class PersonAdmin(Admin):
             else "-"
         )
 
+    def save_model(self, request: HttpRequest, obj: Person, form: Any, change: bool) -> None:
+        obj.save_details()
+
+    def save_formset(self, request: HttpRequest, form: Any, formset: Any, change: bool) -> None:
+        periods = formset.save(commit=False)
+        for period in formset.deleted_objects:
+            memberships.delete_period(period, signed_in(request))
+        # New periods first: ending the last one would take away staff's right to add the person.
+        for period in sorted(periods, key=lambda period: period.until is not None):
+            memberships.save_period(period, signed_in(request))
+
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)
         person, given, user = form.instance, form.cleaned_data, signed_in(request)
@@ -107,7 +104,7 @@ class PersonAdmin(Admin):
         if given["consents"]:
             person.record_consent(ConsentState.GIVEN, given["wording"], user, Consent.How.STAFF)
         if given["upload"]:
-            galleries = [] if given["confirmed"] else Gallery.objects.run_by(user).filter(members=person)
+            galleries = [] if given["confirmed"] else policy.galleries_of(person, user)
             # Finding faces takes a while, and the admin's transaction would keep every camera waiting.
             transaction.on_commit(lambda: self._enrol(request, person, given["upload"], galleries))
 

@@ -16,6 +16,7 @@ from faceweb.accounts.views import sign_in
 from faceweb.core.addresses import absolute
 from faceweb.core.pages import numbers
 from faceweb.enrolment.models import Invitation
+from faceweb.galleries import policy
 from faceweb.galleries.access import gallery_for
 from faceweb.galleries.models import Gallery
 from faceweb.people.models import Consent, ConsentState, Person
@@ -23,9 +24,7 @@ from faceweb.people.models import Consent, ConsentState, Person
 
 def invite(request: HttpRequest, slug: str) -> HttpResponse:
     gallery = gallery_for(request, slug)
-    # Whoever holds a link can open that person's record, so staff invite only those who are wholly theirs.
-    elsewhere = Gallery.objects.exclude(pk__in=Gallery.objects.run_by(signed_in(request)))
-    invitable = gallery.roster().exclude(galleries__in=elsewhere)
+    invitable = policy.people_invitable_by(signed_in(request), gallery)
     context = {"gallery": gallery, "home_link": absolute(request, "/")}
     if request.method != "POST":
         people = list(invitable.values_list("pk", "name", "email", "consent"))

@@ -10,32 +10,62 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from faceweb.accounts.access import signed_in
+from faceweb.accounts.models import User
 from faceweb.core import spreadsheets
 from faceweb.core.errors import RefusedError
-from faceweb.core.pages import numbers, page_of, posted, searched
+from faceweb.core.pages import counted, numbers, page_of, posted, refusals_shown
 from faceweb.enrolment import photos, roster
 from faceweb.enrolment.forms import ConsentForm, NewPersonForm
-from faceweb.enrolment.members import add_member
+from faceweb.galleries import memberships, policy
 from faceweb.galleries.access import gallery_for, person_for
-from faceweb.galleries.models import Gallery, people_run_by
+from faceweb.galleries.models import Gallery
 from faceweb.people.models import Consent, ConsentState, Person, Photo
 from recognition.portraits import thumbnail
 
 
 def members(request: HttpRequest, slug: str) -> HttpResponse:
-    gallery = gallery_for(request, slug)
+    gallery, user = gallery_for(request, slug), signed_in(request)
+    if request.method == "POST":
+        with refusals_shown(request):
+            _change_members(request, gallery, user)
+        return redirect(request.get_full_path())
+    roster, query = gallery.roster(), request.GET.get("q", "")
+    former = gallery.past_and_present().exclude(pk__in=roster.values("pk"))
+    context = {"gallery": gallery, "former_count": former.count()}
+    if "former" in request.GET:
+        # Their email addresses are no longer this gallery's to search.
+        page = page_of(request, former.named(query).only("name", "code"))
+        return render(request, "enrolment/former_members.html", context | {"page": page})
     awaiting = Q(pk__in=Photo.objects.filter(approved=False).values("person")) if "awaiting" in request.GET else Q()
-    page = page_of(request, searched(request, gallery.members.filter(awaiting)))
-    shown = Person.objects.filter(pk__in=[person.pk for person in page]).order_by("name", "pk")
+    page = page_of(request, roster.filter(awaiting).matching(query))
+    shown = Person.objects.filter(pk__in=[person.pk for person in page]).order_by("sort_name", "pk")
     people = shown.annotate(
         photo_count=Count("photos", filter=Q(photos__approved=True)),
         awaiting=Count("photos", filter=Q(photos__approved=False)),
         first_photo=Min("photos"),
     )
-    ended = set(gallery.memberships.filter(until__lt=gallery.today()).values_list("person", flat=True))
-    return render(
-        request, "enrolment/members.html", {"gallery": gallery, "page": page, "people": people, "ended": ended}
-    )
+    groups = memberships.groups_by_person(gallery)
+    rows = [(person, groups[person.pk]) for person in people]
+    others = policy.galleries_run_by(user).exclude(pk=gallery.pk)
+    return render(request, "enrolment/members.html", context | {"page": page, "rows": rows, "other_galleries": others})
+
+
+def _change_members(request: HttpRequest, gallery: Gallery, user: User) -> None:
+    ticked = gallery.past_and_present().filter(pk__in=numbers(request.POST.getlist("person")))
+    if not (people := list(ticked.values_list("pk", flat=True))):
+        raise RefusedError("Tick the people whom you mean.")
+    who = counted(len(people), "person", "people")
+    if "take_back" in request.POST:
+        memberships.join(gallery, people, user)
+        messages.success(request, f"{who} taken back, from today. The time away does not count.")
+    elif "remove" in request.POST:
+        memberships.leave(gallery, people, user)
+        messages.success(request, f"{who} removed. Their marks stay, and you can take them back.")
+    elif target := policy.galleries_run_by(user).filter(pk__in=numbers(request.POST.getlist("to"))).first():
+        memberships.move(gallery, target, people, user)
+        messages.success(request, f"{who} moved to {target}.")
+    else:
+        raise RefusedError("Choose the gallery to move them to.")
 
 
 def export(request: HttpRequest, slug: str, kind: str) -> HttpResponse:
@@ -48,7 +78,7 @@ def new_person(request: HttpRequest, slug: str) -> HttpResponse:
     gallery, form = gallery_for(request, slug), NewPersonForm(posted(request))
     if not form.is_valid():
         return render(request, "enrolment/new_person.html", {"gallery": gallery, "form": form})
-    person = add_member(gallery, form.instance)
+    person = memberships.add_new(gallery, form.instance, signed_in(request))
     if not form.cleaned_data["consents"]:
         return redirect(person)
     person.record_consent(ConsentState.GIVEN, form.cleaned_data["wording"], signed_in(request), Consent.How.STAFF)
@@ -56,7 +86,7 @@ def new_person(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _galleries(request: HttpRequest, person: Person) -> list[Gallery]:
-    return list(Gallery.objects.run_by(signed_in(request)).filter(members=person))
+    return list(policy.galleries_of(person, signed_in(request)))
 
 
 def person(request: HttpRequest, pk: int) -> HttpResponse:
@@ -101,8 +131,7 @@ def review_photos(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def photo(request: HttpRequest, pk: int) -> HttpResponse:
-    user = signed_in(request)
-    found = get_object_or_404(Photo.objects.filter(Q(person__in=people_run_by(user)) | Q(person__user=user)), pk=pk)
+    found = get_object_or_404(Photo.objects.filter(person__in=policy.people_open_to(signed_in(request))), pk=pk)
     portrait = found.portrait
     return HttpResponse(thumbnail(portrait.picture, portrait.box), "image/jpeg")
 
@@ -110,7 +139,7 @@ def photo(request: HttpRequest, pk: int) -> HttpResponse:
 def enrol(request: HttpRequest, pk: int) -> HttpResponse:
     """A member's own photos wait for staff to approve them, and the member is told nobody else's name."""
     person = person_for(request, pk, or_themselves=True)
-    by_staff = people_run_by(signed_in(request)).filter(pk=pk).exists()
+    by_staff = policy.people_managed_by(signed_in(request)).filter(pk=pk).exists()
     galleries = _galleries(request, person)
     back = (galleries[0] if len(galleries) == 1 else person).get_absolute_url() if by_staff else reverse("my_record")
     context = {"person": person, "by_staff": by_staff, "back": back}

@@ -1,3 +1,4 @@
-from faceweb.galleries.models.gallery import AUTOMATIC, Gallery, Membership, people_run_by
+from faceweb.galleries.models.gallery import AUTOMATIC, Gallery
+from faceweb.galleries.models.membership import Group, GroupMembership, Membership
 
-__all__ = ["AUTOMATIC", "Gallery", "Membership", "people_run_by"]
+__all__ = ["AUTOMATIC", "Gallery", "Group", "GroupMembership", "Membership"]

@@ -1,33 +1,28 @@
-import { greeting, instruction } from "../check-in.js";
+import { instruction } from "../check-in.js";
+import { Greeting } from "../greeting.js";
 import { byId, setText, Stage } from "../stage.js";
 
-const GREETING_MS = 2500;
 const IDLE_INTERVAL_MS = 1000;
 const SOUND = "faceweb-sound";
 
-let greeted = { id: null, until: 0 };
+let chimedFor;
 let audio;
 
 const stage = new Stage({
   unattended: true,
-  onReply({ faces, meeting, notice }) {
-    const isOpen = meeting && !notice;
+  onReply({ faces, meetings, notice, greeting }) {
+    const isOpen = meetings.length > 0 && !notice;
     stage.link.interval = isOpen ? busyInterval : IDLE_INTERVAL_MS;
-    setText(byId("meeting"), meeting?.title ?? "");
+    setText(byId("meeting"), meetings.map(({ title, gallery }) => `${title}, ${gallery}`).join(" · "));
+    panel.show(greeting);
     if (!isOpen) return stage.cover(notice ?? `Nothing is open now. ${byId("next").textContent.trim()}`);
-    const marked = faces.findLast((face) => face.mark);
-    const someoneWaits = faces.some((face) => face.challenge);
-    if (marked && (marked.person_id !== greeted.id || !someoneWaits)) greet(marked);
-    else if (Date.now() > greeted.until) stage.prompt(instruction(faces, stage.overlay.mirrored));
+    stage.prompt(greeting ? "" : instruction(faces, stage.overlay.mirrored));
+    if (greeting?.done && greeting.text !== chimedFor) chime();
+    chimedFor = greeting?.text;
   },
 });
+const panel = new Greeting(stage.link);
 const busyInterval = stage.link.interval;
-
-function greet(face) {
-  if (face.person_id !== greeted.id || Date.now() > greeted.until + GREETING_MS) chime();
-  greeted = { id: face.person_id, until: Date.now() + GREETING_MS };
-  stage.prompt(greeting(face), true);
-}
 
 function chime() {
   if (!byId("sound").checked) return;

@@ -8,6 +8,7 @@ from django.db import transaction
 from faceweb.enrolment import roster
 from faceweb.enrolment.roster_file import read_roster
 from faceweb.galleries.access import gallery_or_new
+from faceweb.galleries.configuration import save_gallery
 from faceweb.runtime.command import SiteCommand
 
 
@@ -27,6 +28,6 @@ class Command(SiteCommand):
         with transaction.atomic():
             chosen = gallery_or_new(gallery)
             if chosen.pk is None:
-                chosen.save()
+                save_gallery(chosen, by=None)
             steps = roster.import_rows(chosen, rows, by=None)
         self.stdout.write(roster.summary(steps))

@@ -11,6 +11,7 @@ from faceweb.enrolment.members import Directory, import_shots
 from faceweb.enrolment.photos import MAX_PHOTOS, Shot, shoot, source_of
 from faceweb.enrolment.suppression import SuppressionList
 from faceweb.galleries.access import gallery_or_new
+from faceweb.galleries.configuration import save_gallery
 from faceweb.galleries.models import AUTOMATIC, Gallery
 from faceweb.people.models import Person
 from faceweb.recognisers import jobs
@@ -56,7 +57,7 @@ class Command(SiteCommand):
                 batch = {}
         if not self.added and not self.known:
             raise CommandError("No photo could be enrolled.")
-        chosen.save()
+        save_gallery(chosen, by=None)
         self.train(chosen)
         self.stdout.write(f"{self.added} photos added to {chosen.name}; {self.known} were there already.")
 
@@ -82,7 +83,7 @@ class Command(SiteCommand):
 
     def keep(self, gallery: Gallery, directory: Directory, batch: dict[str, list[Shot]], consent: str) -> None:
         if gallery.pk is None:  # Only now, so that an import of nothing leaves no gallery behind.
-            gallery.save()
+            save_gallery(gallery, by=None)
         self.added += import_shots(gallery, directory, batch, consent, by=None)
 
     def train(self, gallery: Gallery) -> None:

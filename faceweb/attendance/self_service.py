@@ -1,0 +1,175 @@
+"""Checking in and out with nobody watching: at a kiosk, or from one's own browser.
+
+Passing the challenge checks a person in where they are expected. Anything else is only offered, and takes a tap:
+checking out, coming back from a break, or joining a meeting that does not expect them.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
+
+from faceweb.attendance import evidence, marks
+from faceweb.attendance.check_ins import may_be_recognised
+from faceweb.attendance.models import ATTENDED, CheckIn, Direction, Mark, Source
+from faceweb.history.models import Sighting
+from faceweb.schedule.models import Meeting, MeetingQuerySet
+
+MAX_OVERTIME = timedelta(hours=6)  # after a shift's end, during which people can still check out
+MAX_SHIFT = timedelta(hours=18)  # someone who came longer ago than this forgot to check out
+JUST_LEFT = timedelta(hours=1)  # someone who checked out this recently is not checked in again without being asked
+
+
+@dataclass(frozen=True)
+class Door:
+    """Where someone checks in."""
+
+    source: Source
+    device: int | None = None
+    room: int | None = None
+
+
+@dataclass(frozen=True)
+class Offer:
+    label: str
+    direction: str
+    meetings: list[Meeting]
+    replaces: list[int] = field(default_factory=list)  # check-ins that it shows to have been a mistake
+
+
+@dataclass(frozen=True)
+class Outcome:
+    marks: list[Mark] = field(default_factory=list)  # theirs, at the meetings that this concerned
+    offers: list[Offer] = field(default_factory=list)  # the likeliest first
+    direction: str = ""  # what was recorded; empty if it changed nothing
+
+
+def served(meetings: MeetingQuerySet, now: datetime) -> list[Meeting]:
+    """Those that are open, and shifts that are over while someone has still to check out, or has just done so."""
+    theirs = Mark.objects.filter(Q(left=False) | Q(last_seen__gt=now - JUST_LEFT), status__in=ATTENDED)
+    in_overtime = Q(Exists(theirs.filter(meeting=OuterRef("pk"))), check_out=True)
+    is_open = Q(closes=None, ends__gt=now) | Q(closes__gt=now)
+    recent = meetings.not_cancelled().not_over(now - MAX_OVERTIME).filter(opens__lte=now)
+    return list(recent.filter(is_open | in_overtime).select_related("gallery").order_by("starts", "pk"))
+
+
+@transaction.atomic
+def arrive(
+    door: Door, person: int, at: datetime, meetings: list[Meeting], sightings: Mapping[int, Sighting | None]
+) -> Outcome:
+    """Someone passed the challenge. `sightings` are by gallery, and `meetings` those that the door serves for them."""
+    if not may_be_recognised(person):
+        return Outcome()
+    meetings = marks.lock(each.pk for each in meetings)
+    open_now = sorted((each for each in meetings if at < each.closing_time), key=lambda each: abs(each.starts - at))
+    expecting = [each for each in open_now if each.expected().filter(pk=person).exists()]
+    by_likelihood = expecting + [each for each in open_now if each not in expecting]
+    shifts = _current_shifts(person, at, meetings)
+    at_work = {mark.meeting.gallery_id for mark in shifts}
+
+    arrivals: dict[int, list[Meeting]] = {}  # by check-in
+    for gallery in {each.gallery_id for each in expecting} - at_work:
+        theirs = [each for each in open_now if each.gallery_id == gallery]
+        check_in = _new(door, person, max(at, min(each.opens for each in theirs)), gallery, sightings)
+        check_in.save()
+        taking = [each for each in theirs if _counts(check_in, each)]
+        if taking:
+            CheckIn.objects.filter(pk=check_in.pk).update(meeting=taking[0])
+            arrivals[check_in.pk] = taking
+        else:  # They came for another gallery's meeting.
+            check_in.delete()
+    counted = [meeting for taking in arrivals.values() for meeting in taking]
+    marks.judge_arrival([each.pk for each in counted], person)
+
+    offers = _offers_at_work(shifts, at, by_likelihood)
+    if starting := [each for each in counted if each.check_out]:
+        mistaken = [pk for pk, taking in arrivals.items() if any(each.check_out for each in taking)]
+        offers.append(Offer("I am leaving, not arriving", Direction.OUT, starting, mistaken))
+    attended = Mark.objects.filter(person=person, meeting__in=open_now, status__in=ATTENDED)
+    settled = set(attended.values_list("meeting", flat=True)) | {each.pk for each in counted}
+    for meeting in expecting if counted else by_likelihood:
+        if meeting.pk not in settled and meeting.gallery_id not in at_work:
+            offers.append(Offer(f"Check in to {meeting}", Direction.IN, [meeting]))
+    return Outcome(_marks(person, counted) or shifts, offers, Direction.IN if counted else "")
+
+
+@transaction.atomic
+def accept(door: Door, person: int, at: datetime, offer: Offer, sightings: Mapping[int, Sighting | None]) -> Outcome:
+    if not may_be_recognised(person):
+        return Outcome()
+    meetings = marks.lock(each.pk for each in offer.meetings)
+    CheckIn.objects.filter(pk__in=offer.replaces).delete()
+    for meeting in meetings:
+        check_in = _new(door, person, at, meeting.gallery_id, sightings)
+        check_in.meeting, check_in.tied, check_in.direction = meeting, True, offer.direction
+        check_in.save()
+    marks.judge_arrival([each.pk for each in meetings], person)
+    return Outcome(_marks(person, meetings), direction=offer.direction)
+
+
+def _new(door: Door, person: int, at: datetime, gallery: int, sightings: Mapping[int, Sighting | None]) -> CheckIn:
+    return CheckIn(
+        gallery_id=gallery,
+        person_id=person,
+        since=at,
+        until=at,
+        source=door.source,
+        device_id=door.device,
+        room_id=door.room,
+        sighting=sightings.get(gallery),
+    )
+
+
+def _counts(check_in: CheckIn, meeting: Meeting) -> bool:
+    found = evidence.evidence_for(meeting, [check_in.person_id])
+    return any(each.id == check_in.pk for each in found.counted(check_in.person_id))
+
+
+def _marks(person: int, meetings: list[Meeting]) -> list[Mark]:
+    found = Mark.objects.filter(person=person, meeting__in=meetings)
+    return list(found.select_related("meeting__gallery").order_by("-meeting__starts"))
+
+
+def _current_shifts(person: int, at: datetime, meetings: list[Meeting]) -> list[Mark]:
+    """Their marks at the shifts that they are inside, on a break from, or have just left; the latest first."""
+
+    def is_current(mark: Mark) -> bool:
+        if not mark.left:
+            return mark.attended and at - (mark.last_seen or mark.meeting.starts) < MAX_SHIFT
+        return at < mark.meeting.closing_time or at - (mark.last_seen or at) < JUST_LEFT
+
+    return [mark for mark in _marks(person, [each for each in meetings if each.check_out]) if is_current(mark)]
+
+
+def _offers_at_work(shifts: list[Mark], at: datetime, open_now: list[Meeting]) -> list[Offer]:
+    inside = [mark.meeting for mark in shifts if not mark.left]
+    offers = []
+    if inside:  # One check-out ends all that is running, but not an earlier shift whose check-out was forgotten.
+        offers.append(
+            Offer("Check out", Direction.OUT, [each for each in inside if at < each.closing_time] or inside[:1])
+        )
+    theirs = [mark.meeting for mark in shifts]
+    for meeting in sorted(open_now, key=lambda each: each not in theirs):
+        if meeting in inside:
+            offers.append(Offer("I am arriving, and forgot to check out", Direction.IN, [meeting]))
+        elif meeting in theirs:
+            offers.append(Offer("Check in again", Direction.IN, [meeting]))
+        elif meeting.gallery_id in {each.gallery_id for each in theirs}:
+            offers.append(Offer(f"Check in to {meeting}", Direction.IN, [meeting]))
+    for mark in shifts:
+        if mark.left and not inside and at < mark.meeting.closing_time:
+            offers.append(Offer("I am leaving, and forgot to check in", Direction.OUT, [mark.meeting]))
+    return offers
+
+
+def inside_now(meetings: MeetingQuerySet) -> list[Mark]:
+    """The marks of those who are there at this moment, one for each person. People marked by hand are among them."""
+    now = timezone.now()
+    current = served(meetings, now)
+    present = Mark.objects.filter(Q(left=False) | Q(last_seen__gt=now), meeting__in=current, status__in=ATTENDED)
+    arrived = present.exclude(first_seen__gt=now).select_related("person", "meeting")
+    latest = {mark.person_id: mark for mark in arrived.order_by("person__sort_name", "person", "meeting__starts")}
+    return list(latest.values())

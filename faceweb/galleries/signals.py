@@ -1,0 +1,7 @@
+"""News for the apps that build on galleries. Actions send it, within their transaction; saving a model does not."""
+
+from django.dispatch import Signal
+
+settings_changed = Signal()  # gallery, by
+members_changed = Signal()  # gallery, by, and the first day that is affected as `since`
+groups_changed = Signal()  # the same

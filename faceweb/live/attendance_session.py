@@ -1,0 +1,173 @@
+"""A camera that names members and, if its credential allows, checks them in."""
+
+import json
+import threading
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+from django.utils import timezone
+
+from faceweb.attendance.self_service import Door
+from faceweb.galleries.models import Gallery
+from faceweb.live.coverage import CoverageLog
+from faceweb.live.credentials import Credential
+from faceweb.live.desk import Desk
+from faceweb.live.outbox import outbox
+from faceweb.live.session import Reply, Session, SharedQueries
+from faceweb.live.situations import Situation
+from faceweb.live.trackers import Sight, Trackers
+from faceweb.live.unattended_desk import UnattendedDesk
+from faceweb.live.visitor import Visitor
+from faceweb.live.visits import Visits
+from faceweb.live.watched_desk import WatchedDesk
+from faceweb.recognisers.recogniser import Recogniser
+from faceweb.schedule.models import Meeting
+from recognition.images import Frame
+from recognition.liveness import is_at_edge
+from recognition.quality import Flaw
+
+CANNOT_SAVE = (
+    "The server cannot save just now: its disk may be full. It remembers who was seen, and saves that as soon as it "
+    "can. Tell an administrator, and do not restart it."
+)
+
+
+class AttendanceSession(Session):
+    def __init__(self, find_situation: Callable[..., Situation | None], visitor: Visitor, **address: Any) -> None:
+        super().__init__(visitor)
+        self._find_situation, self._address = find_situation, address
+        self._situation: Situation | None = None
+        self._serving: list[Meeting] = []
+        self._is_closed = False
+        self._lock = threading.Lock()  # Frames, refreshes, taps and the close each come on a thread of their own.
+
+    def refresh(self, queries: SharedQueries) -> bool:
+        situation = self._find_situation(self.visitor, queries, **self._address)
+        if situation is None or situation.credential != (self._situation or situation).credential:
+            return False
+        with self._lock:
+            if self._situation is None:
+                self._equip(situation.credential)
+            self._situation, self.label = situation, f"{situation.place}: {situation.credential.name}"
+            self._catch_up(situation, timezone.now())
+        return True
+
+    def _equip(self, credential: Credential) -> None:
+        self._trackers = Trackers(credential.only_person)
+        self._visits, self._coverage, self._desk = Visits(credential), CoverageLog(credential), Desk()
+        if credential.checks_in_as and credential.is_challenged:
+            self._desk = UnattendedDesk(Door(credential.checks_in_as, credential.key, credential.room), self._coverage)
+        elif credential.checks_in_as:
+            self._desk = WatchedDesk(self._coverage)
+
+    def answer(self, frame: Frame) -> Reply:
+        situation = self._situation
+        assert situation
+        with self._lock:
+            challenges = self._desk.challenges
+        recognisers = _in_use(situation, timezone.now())
+        sights = self._trackers.step(frame, recognisers, vigilant=challenges)
+        with self._lock:
+            if self._is_closed:
+                return {"faces": []}
+            now = timezone.now()
+            self._catch_up(situation, now)
+            if self._coverage.frame(now, _still_open(self._serving, now)):
+                self._desk.note_who_is_still_there()
+            faces = [self._face(frame, sight, recognisers, now) for sight in sights]
+            greeting = self._desk.greeting()
+        return {"faces": faces} | _about(situation, now) | ({"greeting": greeting} if greeting else {})
+
+    def _catch_up(self, situation: Situation, now: datetime) -> None:
+        """See off those who have gone. When the meetings change, everyone in view arrives anew."""
+        serving = _markable(situation, now)
+        has_changed, self._serving = serving != self._serving, serving
+        self._desk.see_off(self._visits.end_members() if has_changed else self._visits.end_lapsed(now))
+        self._coverage.keep_only(_still_open(serving, now), now)
+
+    def _face(self, frame: Frame, sight: Sight, recognisers: dict[Gallery, Recogniser], now: datetime) -> Reply:
+        member, track = sight.member, sight.track
+        galleries = [each for each in recognisers if not member or recognisers[each].member(str(member.pk))]
+        chosen = self._serving[0].pk if self._serving and isinstance(self._desk, WatchedDesk) else None
+        if visit := self._visits.saw(frame, sight, now, galleries, chosen):
+            news = self._desk.receive(visit, frame, track, self._serving)
+        else:
+            news = {"challenge": self._desk.challenges[track.id]} if track.id in self._desk.challenges else {}
+        flaw = track.flaw or (Flaw.CUT_OFF if "challenge" in news and is_at_edge(frame, track.face) else None)
+        return {
+            "box": track.face.box.rounded(),
+            "person": member and member.name,
+            "person_id": member and member.code,
+            "track": track.id,
+            "settled": track.settled,
+            **news,
+            **({"hint": flaw.hint} if flaw else {}),
+        }
+
+    def instruct(self, text: str) -> bool:
+        try:
+            choice = json.loads(text[:200])["choose"]
+        except (ValueError, TypeError, KeyError):
+            return False
+        with self._lock:
+            self._desk.choose(str(choice), timezone.now())
+        return True
+
+    def close(self, *, cut_off: bool) -> None:
+        with self._lock:
+            self._is_closed = True
+            self._desk.see_off(self._visits.end_members())
+            self._coverage.close(cut_off=cut_off)
+
+
+def _obstacle(recogniser: Recogniser, credential: Credential) -> str:
+    if credential.only_person and str(credential.only_person) not in recogniser.model.people:
+        return "You cannot be recognised yet. Add photos to your record, and wait for staff to approve them."
+    if not recogniser.model.people:
+        return "Nobody can be recognised yet: nobody is enrolled, or training is under way."
+    if credential.is_challenged and recogniser.method.from_paper:
+        return "Checking in unattended needs the method sface or builtin. Tell the staff."
+    return ""
+
+
+def _current(situation: Situation, now: datetime) -> list[Meeting]:
+    """Those that are not over since the last refresh. People may check out of a shift after its end."""
+    lingers = situation.credential.is_challenged
+    return [each for each in situation.meetings if now < each.closing_time or (lingers and each.check_out)]
+
+
+def _markable(situation: Situation, now: datetime) -> list[Meeting]:
+    credential = situation.credential
+    ready = {gallery.pk for gallery, each in situation.recognisers.items() if not _obstacle(each, credential)}
+    return [meeting for meeting in _current(situation, now) if meeting.gallery_id in ready]
+
+
+def _still_open(meetings: list[Meeting], now: datetime) -> list[int]:
+    return [meeting.pk for meeting in meetings if now < meeting.closing_time]
+
+
+def _in_use(situation: Situation, now: datetime) -> dict[Gallery, Recogniser]:
+    """With nobody watching, a camera looks only for the members of galleries that it can check in."""
+    if not situation.credential.is_challenged:
+        return situation.recognisers
+    serving = {meeting.gallery_id for meeting in _markable(situation, now)}
+    return {gallery: each for gallery, each in situation.recognisers.items() if gallery.pk in serving}
+
+
+def _about(situation: Situation, now: datetime) -> Reply:
+    """The fields of a reply that are not about any face."""
+    recognisers, credential = list(situation.recognisers.values()), situation.credential
+    reply: Reply = {"method": recognisers[0].method.name} if recognisers else {}
+    if credential.checks_in_as:
+        reply["meetings"] = [
+            {"id": each.pk, "title": each.title, "gallery": each.gallery.name} for each in _current(situation, now)
+        ]
+        latest = reply["meetings"][-1] if reply["meetings"] else None
+        reply["meeting"] = latest and {"id": latest["id"], "title": latest["title"]}
+    obstacles = [_obstacle(each, credential) for each in recognisers]
+    if obstacles and all(obstacles):
+        reply["notice"] = obstacles[0]
+    if outbox.is_behind:
+        reply["warning"] = CANNOT_SAVE
+    return reply

@@ -1,0 +1,75 @@
+"""Naming the faces before one camera, which may serve several galleries at once."""
+
+import itertools
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+from faceweb.galleries.models import Gallery
+from faceweb.recognisers.recogniser import Member, Recogniser
+from recognition.matching.model import Model
+from recognition.picture import Picture
+from recognition.tracking import Track, Tracker
+
+SAME_FACE = 0.3  # overlap between the boxes of two trackers
+IDS_PER_TRACKER = 10**9
+
+
+@dataclass(frozen=True)
+class Sight:
+    """One face in one frame."""
+
+    track: Track
+    member: Member | None
+
+
+@dataclass
+class _GalleryTracker:
+    tracker: Tracker
+    first_id: int  # so that no two tracks of one camera ever share a number
+    model: Model | None = None
+
+
+class Trackers:
+    """Each gallery has a tracker of its own, since each has its own model and may have its own method."""
+
+    def __init__(self, only_person: int | None) -> None:
+        self._only_person = only_person
+        self._by_gallery: dict[int, _GalleryTracker] = {}
+        self._first_ids = itertools.count(0, IDS_PER_TRACKER)
+
+    def step(self, frame: Picture, recognisers: dict[Gallery, Recogniser], vigilant: Collection[int]) -> list[Sight]:
+        """The tracks in `vigilant` are named only if they are recognised in this very frame."""
+        self._by_gallery = {gallery.pk: self._for(gallery, recogniser) for gallery, recogniser in recognisers.items()}
+        faces: list[list[Sight]] = []  # each as every tracker sees it
+        for gallery, recogniser in recognisers.items():
+            own, earlier = self._by_gallery[gallery.pk], list(faces)
+            for track in own.tracker.step(frame, vigilant={each - own.first_id for each in vigilant}):
+                sight = Sight(replace(track, id=own.first_id + track.id), recogniser.member(track.person))
+                if same := next((each for each in earlier if _overlap(each[0], sight) > SAME_FACE), None):
+                    same.append(sight)
+                else:
+                    faces.append([sight])
+        return [_agreed(sights, vigilant) for sights in faces]
+
+    def _for(self, gallery: Gallery, recogniser: Recogniser) -> _GalleryTracker:
+        own = self._by_gallery.get(gallery.pk)
+        if own is None or own.tracker.pipeline is not recogniser.pipeline:
+            own = _GalleryTracker(Tracker(recogniser.pipeline), next(self._first_ids))
+        if own.model is not recogniser.model:
+            own.model = recogniser.model
+            own.tracker.use(own.model.only(str(self._only_person)) if self._only_person else own.model)
+        return own
+
+
+def _overlap(first: Sight, second: Sight) -> float:
+    return first.track.face.box.overlap(second.track.face.box)
+
+
+def _agreed(sights: list[Sight], vigilant: Collection[int]) -> Sight:
+    """A face that two galleries take for different people is unknown."""
+    named = [sight for sight in sights if sight.member]
+    if len({sight.member for sight in named}) > 1:
+        return Sight(named[0].track, None)
+    challenged = [sight for sight in sights if sight.track.id in vigilant]
+    unsettled = [sight for sight in sights if not sight.track.settled]
+    return (challenged or named or unsettled or sights)[0]

@@ -1,0 +1,83 @@
+"""From one camera's settled tracks to visits, each written down as a sighting."""
+
+import itertools
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from faceweb.galleries.models import Gallery
+from faceweb.history import recording
+from faceweb.history.models import Sighting
+from faceweb.live.credentials import Credential
+from faceweb.live.outbox import outbox, written
+from faceweb.live.trackers import Sight
+from faceweb.recognisers.recogniser import Member
+from recognition.picture import Picture
+
+VISIT_ENDS = timedelta(seconds=5)  # out of sight for less, a person has not come back but stayed
+
+_numbers = itertools.count(1)
+
+
+@dataclass(eq=False)
+class Visit:
+    member: Member | None
+    since: datetime
+    latest: datetime
+    sightings: dict[int, Future[Sighting | None]]  # by gallery
+    number: int = field(default_factory=lambda: next(_numbers))
+
+    def written_sightings(self) -> dict[int, Sighting | None]:
+        """For a later write of the outbox, by when these are done."""
+        return {gallery: written(sighting) for gallery, sighting in self.sightings.items()}
+
+
+class Visits:
+    def __init__(self, credential: Credential) -> None:
+        self._credential = credential
+        self._members: dict[int, Visit] = {}  # by person
+        self._strangers: dict[int, Visit] = {}  # by track
+
+    def saw(
+        self, frame: Picture, sight: Sight, now: datetime, galleries: list[Gallery], meeting: int | None
+    ) -> Visit | None:
+        """Returns the visit, if it is a member's. A new one gets a sighting in each of these galleries."""
+        member, track = sight.member, sight.track
+        if member is None and (not track.settled or self._credential.only_person or outbox.is_crowded):
+            return None
+        if member and (stranger := self._strangers.pop(track.id, None)):
+            outbox.put(_take_back, stranger)
+        visits, key = (self._members, member.pk) if member else (self._strangers, track.id)
+        if key not in visits:
+            sightings = {gallery.pk: self._record(frame, sight, now, gallery, meeting) for gallery in galleries}
+            visits[key] = Visit(member, now, now, sightings)
+        visits[key].latest = now
+        return visits[key] if member else None
+
+    def end_lapsed(self, now: datetime) -> list[Visit]:
+        """Forget the visits of those who have gone, and return the members'."""
+        lapsed = [visit for visit in self._members.values() if abs(now - visit.latest) > VISIT_ENDS]
+        self._members = {key: visit for key, visit in self._members.items() if visit not in lapsed}
+        self._strangers = {
+            key: visit for key, visit in self._strangers.items() if abs(now - visit.latest) <= VISIT_ENDS
+        }
+        return lapsed
+
+    def end_members(self) -> list[Visit]:
+        ended, self._members = list(self._members.values()), {}
+        return ended
+
+    def _record(
+        self, frame: Picture, sight: Sight, now: datetime, gallery: Gallery, meeting: int | None
+    ) -> Future[Sighting | None]:
+        person, match = sight.member.pk if sight.member else None, sight.track.match
+        seen = recording.Seen(gallery.pk, person, now, match.score if match and person else None, meeting)
+        if not outbox.is_crowded:
+            seen = seen.with_pictures(frame, sight.track.face, gallery)
+        return outbox.put(recording.record, self._credential.kind, self._credential.name, seen)
+
+
+def _take_back(stranger: Visit) -> None:
+    """A face that was unknown from afar turned out to be a member's."""
+    sightings = [each.pk for each in stranger.written_sightings().values() if each]
+    Sighting.objects.filter(pk__in=sightings, corrected=False).delete()

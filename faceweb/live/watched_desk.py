@@ -1,0 +1,53 @@
+"""A camera that staff are watching: whoever it names is checked in at once."""
+
+from collections.abc import Collection
+from concurrent.futures import Future
+from datetime import datetime
+
+from faceweb.attendance import check_ins
+from faceweb.attendance.models import CheckIn
+from faceweb.live.coverage import CoverageLog
+from faceweb.live.desk import Desk
+from faceweb.live.outbox import has_failed, outbox, written
+from faceweb.live.visits import Visit
+from faceweb.schedule.models import Meeting
+from recognition.picture import Picture
+from recognition.tracking import Track
+
+Arrival = tuple[CheckIn | None, str | None]  # and the status of their mark
+
+
+class WatchedDesk(Desk):
+    def __init__(self, coverage: CoverageLog) -> None:
+        self._coverage = coverage
+        self._arrivals: dict[Visit, Future[Arrival]] = {}
+
+    def receive(self, visit: Visit, frame: Picture, track: Track, meetings: list[Meeting]) -> dict[str, str]:
+        if meetings and (visit not in self._arrivals or has_failed(self._arrivals[visit])):
+            self._arrivals[visit] = outbox.put(_check_in, meetings[0], visit)
+            self._coverage.watch(self._arrivals[visit])
+        _, status = written(self._arrivals.get(visit)) or (None, None)
+        return {"mark": status} if status else {}
+
+    def note_who_is_still_there(self) -> None:
+        for visit, arrival in self._arrivals.items():
+            outbox.put(_still_there, arrival, visit.latest, replacing=visit)
+
+    def see_off(self, visits: Collection[Visit]) -> None:
+        for visit in visits:
+            if arrival := self._arrivals.pop(visit, None):
+                outbox.put(_still_there, arrival, visit.latest, replacing=visit)
+
+
+def _check_in(meeting: Meeting, visit: Visit) -> Arrival:
+    assert visit.member
+    sighting = visit.written_sightings().get(meeting.gallery_id)
+    check_in = check_ins.seen_by_staff_camera(meeting, visit.member.pk, visit.since, sighting)
+    status = meeting.marks.filter(person=visit.member.pk).values_list("status", flat=True).first()
+    return check_in, status if check_in else None
+
+
+def _still_there(arrival: Future[Arrival], until: datetime) -> None:
+    check_in, _ = written(arrival) or (None, None)
+    if check_in and until > check_in.until:
+        check_ins.still_there(check_in, until)

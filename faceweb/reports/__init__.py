@@ -1,0 +1,1 @@
+"""Rates, hours, exports and warnings."""
