@@ -1,38 +1,77 @@
 """Meetings, sightings and recognitions, made as the product makes them."""
 
 from datetime import date, time, timedelta
+from functools import cache
 
-from faceweb.attendance import marking, timetable
+from faceweb.attendance import check_ins, self_service
 from faceweb.attendance.models import Source
+from faceweb.galleries import memberships
 from faceweb.galleries.models import Gallery
 from faceweb.history import recording
 from faceweb.history.models import Camera
 from faceweb.recognisers.recogniser import recogniser_for
+from faceweb.schedule import timetable
+from faceweb.schedule.models import Meeting, Slot
 from recognition import methods
 from recognition.images import read_photo
 from recognition.picture import Picture
 from tests import faces
 
 MINUTE = timedelta(minutes=1)
+MONDAY = date(2025, 3, 24)
 
 
-def slot(gallery, first=date(2025, 3, 24), last=None, starts=time(9), ends=time(10), weekdays=()):
-    made = gallery.slots.create(
-        title="Lecture", first_day=first, last_day=last or first, starts=starts, ends=ends, weekdays=list(weekdays)
-    )
-    timetable.schedule(made)
+def slot(gallery, first=MONDAY, last=None, starts=time(9), ends=time(10), weekdays=(), groups=(), **more):
+    times = {"first_day": first, "last_day": last or first, "starts": starts, "ends": ends}
+    made = Slot(gallery=gallery, weekdays=list(weekdays), **{"title": "Lecture"} | times | more)
+    timetable.save_slot(made, groups, None)
     return made
 
 
-def see(meeting, person, minutes, face=1):
+def group(gallery, name, *people):
+    made = gallery.groups.create(name=name)
+    memberships.set_group_members(made, [person.pk for person in people], date(2020, 1, 1), None)
+    return made
+
+
+@cache
+def _in_view(face):
     frame = Picture.of(faces.scene(faces.head(face, 8)))
-    seen = recording.Seen(
-        person and person.pk, meeting.starts + minutes * MINUTE, 0.9, frame, methods.best_finder().find(frame)[0]
-    )
-    sighting = recording.record(meeting.gallery, Camera.Kind.WATCHED, "Desk", seen)
+    return frame, methods.best_finder().find(frame)[0]
+
+
+def see(meeting, person, minutes, face=1):
+    """The meeting's staff camera names this person, or with None sees a stranger, so long after the start."""
+    seen = recording.Seen(meeting.gallery_id, person and person.pk, meeting.starts + minutes * MINUTE, 0.9, meeting.pk)
+    sighting = recording.record(Camera.Kind.WATCHED, "Desk", seen.with_pictures(*_in_view(face), meeting.gallery))
     if person:
-        marking.check_in(meeting.pk, person.pk, seen.at, Source.CAMERA, sighting)
+        check_ins.seen_by_staff_camera(meeting, person.pk, seen.at, sighting)
     return sighting
+
+
+def at_kiosk(place, person, at, tap=None):
+    """They pass the challenge at the kiosk of a gallery or a room, and perhaps tap the choice with this label."""
+    door = self_service.Door(Source.KIOSK, room=None if isinstance(place, Gallery) else place.pk)
+    served = self_service.served(place.meetings.all(), at)
+    meetings = [each for each in served if each.gallery.members_on(at.date()).filter(pk=person.pk).exists()]
+    sightings = {
+        gallery: recording.record(Camera.Kind.KIOSK, "Door", recording.Seen(gallery, person.pk, at))
+        for gallery in {each.gallery_id for each in meetings}
+    }
+    outcome = self_service.arrive(door, person.pk, at, meetings, sightings)
+    if tap:
+        [offer] = [each for each in outcome.offers if each.label == tap]
+        outcome = self_service.accept(door, person.pk, at, offer, sightings)
+    return outcome
+
+
+def register(meeting):
+    """Each mark's status, by first name."""
+    return {mark.person.name.split()[0]: mark.status for mark in meeting.marks.all()}
+
+
+def phase(meeting):
+    return Meeting.objects.get(pk=meeting.pk).phase
 
 
 def who(gallery, face):

@@ -8,7 +8,7 @@ from websockets.exceptions import InvalidStatus
 
 from faceweb.accounts.first_run import setup_token
 from faceweb.accounts.models import AuditEntry, User
-from faceweb.devices.models import Key
+from faceweb.devices.models import Key, Room
 from faceweb.enrolment.models import DraftPhoto
 from faceweb.galleries.models import Gallery
 from faceweb.recognisers import jobs
@@ -50,6 +50,8 @@ def addresses(gallery, alan, owner):
         "days-off": gallery.days_off.create(first_day=meeting.day, last_day=meeting.day, reason="Snow"),
         "devices": Key.objects.get(),
         "import": draft,
+        "groups": gallery.groups.create(name="Alan's lab"),
+        "rooms": Room.objects.create(name="Alan's room"),
     }
     in_zip = DraftPhoto.objects.create(draft=draft, may_be_new=True, ready=True, data=photo.jpeg, box=photo.box)
 
@@ -81,7 +83,10 @@ def test_every_url_and_socket_keeps_out_guests_members_and_other_staff(addresses
                     assert client is not guest, address
                     assert not re.search(r"physics|/\d", address), address
         for socket in sockets:
-            path = str(socket.pattern).replace("<slug:slug>", "physics").replace("<int:pk>", str(alan.pk))
+            path = str(socket.pattern).replace("<slug:slug>", "physics")
+            path = path.replace("people/<int:pk>", f"people/{alan.pk}").replace(
+                "<int:pk>", str(alan.marks.get().meeting_id)
+            )
             if path != "ws/v1/try/":
                 with pytest.raises(InvalidStatus, match="403"):
                     server.camera(path.removeprefix("ws/v1/").strip("/"), cookie=client.cookie)
@@ -102,7 +107,7 @@ def test_staff_cannot_take_another_gallerys_person_through_the_admin(outsider, a
     outsider.post("/admin/galleries/membership/add/", {"gallery": chemistry.pk, "person": ada.pk})
     lookup = "app_label=galleries&model_name=membership&field_name=person&term=Ada"
     assert outsider.get(f"/admin/autocomplete/?{lookup}").json()["results"] == []
-    assert not chemistry.members.exists()
+    assert not chemistry.memberships.exists()
 
 
 def test_the_setup_link_makes_one_administrator_and_then_stops_working(client, transactional_db):

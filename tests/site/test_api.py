@@ -5,9 +5,9 @@ import sys
 import pytest
 from django.test import Client
 
-from faceweb.attendance import meetings
 from faceweb.devices.models import Key
 from faceweb.galleries.models import Gallery
+from faceweb.schedule import meetings
 from tests import faces
 from tests.conftest import add_person, trained
 from tests.site.records import see

@@ -8,25 +8,24 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from faceweb.attendance import corrections, marking, meetings, timetable
-from faceweb.attendance.models import DaysOff, Mark, Source, Status
+from faceweb.attendance import check_ins, corrections, decisions
+from faceweb.attendance.models import Mark, Status
 from faceweb.devices.models import Key
-from faceweb.history.models import Camera, Sighting, Snapshot
+from faceweb.galleries import memberships
+from faceweb.history.models import Sighting, Snapshot
 from faceweb.recognisers.models import model_in_use
+from faceweb.schedule import timetable
+from faceweb.schedule.models import DaysOff
 from recognition.images import to_jpeg
 from tests import faces
 from tests.conftest import add_person, trained
-from tests.site.records import MINUTE, see, slot
+from tests.site.records import MINUTE, at_kiosk, phase, register, see, slot
 
 
 @pytest.fixture
 def meeting(gallery):
-    """Over long ago, but not yet closed: the server was down."""
+    """It is long over, so once anybody is seen there, the rest are absent."""
     return slot(gallery).meetings.get()
-
-
-def register(meeting):
-    return {mark.person.name.split()[0]: mark.status for mark in meeting.marks.all()}
 
 
 def test_wall_clock_times_hold_across_daylight_saving(gallery):
@@ -52,17 +51,17 @@ def test_days_off_cancel_meetings_and_a_changed_slot_keeps_those_held(gallery, a
     weekly = slot(gallery, last=date(2025, 4, 7), weekdays=[0])
     see(weekly.meetings.first(), ada, 0)
     holiday = DaysOff(gallery=gallery, first_day=date(2025, 3, 1), last_day=date(2025, 3, 31), reason="Holiday")
-    timetable.add_days_off(holiday)
+    timetable.add_days_off(holiday, None)
     assert [each.cancelled for each in weekly.meetings.all()] == [False, True, False]
-    timetable.remove_days_off(holiday)
+    timetable.remove_days_off(holiday, None)
     weekly.weekdays = [1]
-    timetable.schedule(weekly)
+    timetable.save_slot(weekly, [], None)
     assert [(each.day.day, each.cancelled) for each in weekly.meetings.all()] == [(24, False), (25, False), (1, False)]
 
 
 def test_lateness_is_judged_at_the_first_sighting_and_a_second_glance_changes_nothing(meeting, ada, alan, owner):
-    see(meeting, ada, -20), see(meeting, alan, 11)
-    assert register(meeting) == {"Alan": "late"}
+    at_kiosk(meeting.gallery, ada, meeting.starts - 20 * MINUTE), see(meeting, alan, 11)
+    assert register(meeting) == {"Ada": "absent", "Alan": "late"}
     see(meeting, ada, 10), see(meeting, ada, 55)
     assert register(meeting) == {"Ada": "present", "Alan": "late"}
     assert "2025-03-24,1815,Ada Lovelace,2025-03-24 09:10,2025-03-24 09:55,0.75" in (
@@ -84,46 +83,45 @@ def test_the_rest_turn_absent_at_the_close_but_only_within_their_membership(gall
     newcomer.memberships.update(since=date(2025, 3, 25))
     owner.post(f"/galleries/physics/reports/people/{excused.pk}/", {"first_day": "2025-03-24", "reason": "Dentist"})
     see(meeting, ada, 0)
-    meetings.close_overdue()
     assert register(meeting) == {"Ada": "present", "Alan": "absent", "Grace": "excused"}
 
 
 def test_nobody_is_absent_from_a_meeting_that_was_cancelled_or_never_taken(gallery, meeting, ada, alan, owner):
-    marking.set_marks(meeting, [ada.pk], "excused", owner.user)
+    decisions.decide(meeting, [ada.pk], "excused", owner.user)
     cancelled = slot(gallery, date(2025, 3, 25)).meetings.get()
     see(cancelled, ada, 0)
     owner.post(f"/meetings/{cancelled.pk}/state/", {"cancel": ""})
-    meetings.close_overdue()
     assert not Mark.objects.filter(status="absent").exists()
 
 
 @pytest.mark.parametrize(
     ("stretches", "state"), [([(-15, 30), (31, 60)], "closed"), ([(0, 20), (40, 60)], "to confirm")]
 )
-def test_staff_must_confirm_if_the_kiosk_was_offline(gallery, meeting, ada, owner, stretches, state):
+def test_staff_must_confirm_if_the_kiosk_was_offline(gallery, meeting, ada, alan, owner, stretches, state):
     Key.issue(gallery, "Door", "kiosk", None)
     Key.objects.update(created=meeting.opens)
     for since, until in stretches:
-        meetings.cover(
-            meeting.pk, Key.objects.get().pk, meeting.starts + since * MINUTE, meeting.starts + until * MINUTE
-        )
-    meetings.close_overdue()
+        stretch = meeting.starts + since * MINUTE, meeting.starts + until * MINUTE
+        check_ins.cover(meeting.pk, Key.objects.get().pk, *stretch, ended=True)
+    at_kiosk(gallery, alan, meeting.starts)
     meeting.refresh_from_db()
-    assert (meeting.state, bool(register(meeting))) == (state, state == "closed")
+    assert (meeting.state, "Ada" in register(meeting)) == (state, state == "closed")
     owner.post(f"/meetings/{meeting.pk}/state/", {"close": ""})
-    assert register(meeting) == {"Ada": "absent"}
+    assert register(meeting) == {"Ada": "absent", "Alan": "present"}
 
 
-def test_back_to_back_meetings_share_a_kiosk_and_the_next_cannot_be_closed_early(gallery, meeting, ada, owner):
+def test_back_to_back_meetings_share_a_kiosk_and_the_next_cannot_be_closed_early(gallery, meeting, ada, alan, owner):
     following = slot(gallery, starts=time(10), ends=time(11)).meetings.get()
-    overlap = following.opens + MINUTE
-    assert [gallery.meetings.running_at(overlap, arriving=each)[0] for each in (False, True)] == [meeting, following]
     Key.issue(gallery, "Door", "kiosk", None)
     Key.objects.update(created=meeting.opens)
-    meetings.cover(meeting.pk, Key.objects.get().pk, meeting.opens, following.opens)
-    meetings.cover(following.pk, Key.objects.get().pk, following.opens, following.ends)
-    meetings.close_overdue()
-    assert [each.state for each in gallery.meetings.all()] == ["closed", "closed"]
+    for each in (meeting, following):
+        check_ins.cover(each.pk, Key.objects.get().pk, each.opens, each.ends, ended=True)
+    at_kiosk(gallery, alan, meeting.starts), at_kiosk(gallery, ada, following.opens + MINUTE)
+    assert [register(each) for each in (meeting, following)] == [
+        {"Alan": "present", "Ada": "absent"},
+        {"Alan": "absent", "Ada": "present"},
+    ]
+    assert (phase(meeting), phase(following)) == ("closed", "closed")
     future = slot(gallery, date(2099, 1, 1)).meetings.get()
     gallery.meetings.filter(pk=future.pk).update(opens=timezone.now())
     owner.post(f"/meetings/{future.pk}/state/", {"close": ""})
@@ -132,23 +130,22 @@ def test_back_to_back_meetings_share_a_kiosk_and_the_next_cannot_be_closed_early
 
 def test_a_mark_that_is_cleared_again_makes_nobody_absent(meeting, ada, alan, owner):
     for status in ("present", ""):
-        marking.set_marks(meeting, [ada.pk], status, owner.user)
-    meetings.close_overdue()
+        owner.post(meeting.get_absolute_url(), {"person": ada.pk, "status": status})
     assert register(meeting) == {}
 
 
 def test_an_earlier_last_day_takes_away_the_absences_after_it(meeting, ada, alan):
     see(meeting, ada, 0)
-    meetings.close_overdue()
     membership = alan.memberships.get()
     membership.until = date(2025, 3, 1)
-    membership.save()
+    memberships.save_period(membership, None)
     assert register(meeting) == {"Ada": "present"}
 
 
 def test_a_correction_falls_back_on_a_kiosk_check_in_and_mends_last_seen(meeting, ada, owner):
-    first, real, last = (see(meeting, ada, minutes) for minutes in (0, 3, 50))
-    Camera.objects.update(kind=Camera.Kind.KIOSK)
+    for minutes in (0, 3, 50):
+        at_kiosk(meeting.gallery, ada, meeting.starts + minutes * MINUTE)
+    last, real, first = Sighting.objects.all()
     for wrong in (last, first):
         corrections.correct(Sighting.objects.get(pk=wrong.pk), None, owner.user)
     mark = meeting.marks.get()
@@ -164,7 +161,6 @@ def test_history_pages_skip_no_face_of_a_crowded_frame(meeting, owner):
 
 def test_wrong_person_moves_the_mark_and_falls_back_on_a_later_sighting(meeting, ada, alan, owner):
     mistake, _ = see(meeting, ada, 0), see(meeting, ada, 30)
-    meetings.close_overdue()
     corrections.correct(mistake, alan, owner.user)
     assert register(meeting) == {"Ada": "late", "Alan": "present"}
     corrections.correct(mistake, None, owner.user)
@@ -203,10 +199,10 @@ def test_a_photo_of_a_hall_with_a_hundred_faces_proposes_its_members(gallery, me
     hall = io.BytesIO(to_jpeg(np.vstack([np.hstack(small[row : row + 10]) for row in range(0, 100, 10)])))
     trained(gallery)
     page = owner.post(f"/meetings/{meeting.pk}/room/", {"photos": hall}).context
-    assert [proposal.member.name for proposal, _ in page["named"]] == ["Ada Lovelace", "Alan Turing"]
+    assert [proposal.member.name for proposal, _, _ in page["named"]] == ["Ada Lovelace", "Alan Turing"]
     assert (len(page["unknown"]), register(meeting)) == (98, {})
     owner.post(f"/meetings/{meeting.pk}/room/", {"apply": "", "person": ada.pk})
-    assert register(meeting) == {"Ada": "present"}
+    assert register(meeting) == {"Ada": "present", "Alan": "absent"}
 
 
 def test_reports_count_rightly_and_names_stay_text(gallery, owner):
@@ -214,11 +210,11 @@ def test_reports_count_rightly_and_names_stay_text(gallery, owner):
     for each, status in zip(
         slot(gallery, last=date(2025, 3, 27), weekdays=range(7)).meetings.all(), Status.values, strict=True
     ):
-        marking.set_marks(each, [formula.pk], status, owner.user)
-        marking.set_marks(each, [markup.pk], "present", owner.user)
+        decisions.decide(each, [formula.pk], status, owner.user)
+        decisions.decide(each, [markup.pk], "present", owner.user)
     assert "<b>Bold" not in owner.get("/galleries/physics/reports/").text
-    [(person, tally, _)] = owner.get("/galleries/physics/reports/?below=75").context["rows"]
-    assert (person, round(tally.rate)) == (formula, 67)
+    [(person, tally, _, _)] = owner.get("/galleries/physics/reports/?below=75").context["rows"]
+    assert (person, tally.rate) == (formula, 66.6)
     sheet = openpyxl.load_workbook(io.BytesIO(owner.get("/galleries/physics/marks.xlsx").content)).active
     cells = {(row[3].value, row[4].value, row[4].data_type) for row in list(sheet.rows)[1:]}
     assert (sheet.max_row, cells) == (9, {("007", "=1+1", "s"), ("008", "<b>Bold", "s")})
@@ -226,13 +222,21 @@ def test_reports_count_rightly_and_names_stay_text(gallery, owner):
 
 def test_take_attendance_needs_no_timetable_and_joins_an_open_meeting(gallery, ada, owner):
     first, second = (owner.post("/galleries/physics/take-attendance/").url for _ in range(2))
-    later = timezone.now() + 50 * MINUTE
     assert first == second
-    assert marking.check_in(gallery.meetings.get().pk, ada.pk, later, Source.CAMERA, None).status == "present"
+    see(gallery.meetings.get(), ada, 50)
+    assert Mark.objects.get().status == "present"
 
 
 def test_no_page_asks_more_queries_as_the_gallery_grows(gallery, meeting, ada, administrator):
     pages = ["", "people/", "meetings/", "reports/", "reports/hours/", f"reports/people/{ada.pk}/", "invite/"]
+    pages += [
+        "groups/",
+        "timetable/",
+        "devices/",
+        "reports/in/",
+        "reports/warnings/",
+        "reports/timesheet/?month=2025-04",
+    ]
     pages = [f"/galleries/physics/{page}" for page in pages] + ["/", "/history/", "/admin/people/person/"]
     pages += [f"/meetings/{meeting.pk}/{page}" for page in ("", "changes/", "arrivals/")]
 
@@ -249,6 +253,6 @@ def test_no_page_asks_more_queries_as_the_gallery_grows(gallery, meeting, ada, a
     people = [add_person(gallery, f"Person {number}").pk for number in range(10)]
     for each in [meeting, *slot(gallery, date(2025, 4, 1), date(2025, 4, 5), weekdays=range(7)).meetings.all()]:
         see(each, ada, 1)
-        marking.set_marks(each, people, "present", administrator.user)
+        decisions.decide(each, people, "present", administrator.user)
     assert queries() == few
     assert max(few.values()) <= 14

@@ -10,6 +10,7 @@ from django.db import connection
 from django.utils import timezone
 
 from faceweb.accounts.models import AuditEntry, User
+from faceweb.attendance import decisions
 from faceweb.backoffice.merging import merge
 from faceweb.devices.models import Key
 from faceweb.history.models import Sighting, Snapshot
@@ -154,8 +155,8 @@ def test_a_merge_keeps_the_better_mark_and_an_erasure_then_covers_the_double(
     gallery, meeting, ada, administrator, tmp_path
 ):
     double = add_person(gallery, "A. Lovelace", 1, shots=[8])
-    meeting.marks.filter(person=ada).update(status="absent")
-    meeting.marks.create(person=double, status="excused", source="hand")
+    decisions.decide(meeting, [ada.pk], "absent", None)
+    decisions.decide(meeting, [double.pk], "excused", None)
     ada.memberships.update(until="2026-01-01")
     call_command("backup", tmp_path / "site.backup")
     merge(ada, double, administrator.user)

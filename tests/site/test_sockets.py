@@ -11,13 +11,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from faceweb.attendance import meetings
 from faceweb.attendance.models import Mark
 from faceweb.devices.models import Key
 from faceweb.galleries.models import Gallery
 from faceweb.history.models import Sighting
 from faceweb.people.models import Photo
 from faceweb.privacy.erasure import erase
+from faceweb.schedule import meetings
 from recognition.images import to_jpeg
 from tests import faces
 from tests.conftest import add_person, trained

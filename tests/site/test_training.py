@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from faceweb.core.errors import RefusedError
 from faceweb.enrolment import photos
+from faceweb.galleries.configuration import save_gallery
 from faceweb.galleries.models import Gallery
 from faceweb.privacy.erasure import erase
 from faceweb.recognisers import jobs, recogniser, tasks, training
@@ -28,7 +29,7 @@ def test_a_burst_of_changes_makes_one_job_and_the_old_model_serves_until_it_is_d
 def test_a_change_of_method_projects_the_stored_photos_again(gallery, ada):
     gallery = trained(gallery)
     gallery.method = "fisherfaces"
-    gallery.save()
+    save_gallery(gallery, None)
     version = model_in_use(trained(gallery))
     assert (version.method, version.people_count) == ("fisherfaces", 1)
     assert [bytes(old.data) for old in gallery.versions.filter(in_use=False)] == [b""]
@@ -73,7 +74,7 @@ def test_a_model_that_cannot_be_read_names_nobody_and_is_fitted_again(gallery, a
 def test_a_failed_job_shows_its_cause_and_the_old_model_stays(gallery, ada, owner):
     gallery = trained(gallery)
     gallery.method = "sface"
-    gallery.save()
+    save_gallery(gallery, None)
     with pytest.raises(RefusedError, match="needs its weights"):
         trained(gallery)
     assert "needs its weights" in owner.get("/galleries/physics/").text
