@@ -14,6 +14,7 @@ from faceweb.galleries.models import Gallery
 from faceweb.people.models import Consent, ConsentState, Person
 from faceweb.recognisers import jobs
 from tests import faces
+from tests.mail import MailServer
 from tests.served import Site
 
 PASSWORD = "correct horse battery"
@@ -136,3 +137,12 @@ def django_db_modify_db_settings(request):
     """Each process has a data folder of its own, and a SQLite file must keep the name that `serve` looks for there."""
     if connection.vendor != "sqlite":
         request.getfixturevalue("django_db_modify_db_settings_parallel_suffix")
+
+
+@pytest.fixture
+def mail_server(settings):
+    """A real SMTP server on loopback, through which the site sends. It refuses addresses that begin with "refused"."""
+    with MailServer() as server:
+        settings.SENDS_EMAIL, settings.EMAIL_BACKEND = True, "django.core.mail.backends.smtp.EmailBackend"
+        settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", server.port
+        yield server

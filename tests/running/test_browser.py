@@ -117,10 +117,10 @@ def test_a_lecturer_goes_from_a_roster_to_an_export(site, browse, tmp_path):
     page.get_by_label("Grace").check()
     page.get_by_label("Reason").fill("Dentist")
     press(page, "Excused")
-    press(page, "Close, rest absent")
+    press(page, "Close and mark the rest absent")
     press(page, "Reports")
     with page.expect_download() as download:
-        press(page, "CSV")
+        page.get_by_role("group", name="Every mark").get_by_text("CSV").click()
     rows = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
     assert {(row["id"], row["name"], row["status"]) for row in rows} == {
         ("001", "Ada", "absent"),
