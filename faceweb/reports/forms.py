@@ -40,7 +40,8 @@ class ThresholdForm(forms.ModelForm[Gallery]):
     class Meta:
         model = Gallery
         fields = ["threshold"]
-        help_texts = {"threshold": "Leave it empty for none."}
+        labels = {"threshold": "Required attendance, %"}
+        help_texts = {"threshold": ""}
 
 
 class WarningForm(forms.Form):
