@@ -120,7 +120,7 @@ PERIODIC_TASKS = {
     "Resuming trainings": ("faceweb.recognisers.tasks.sweep", 5),
     "Checking stored models": ("faceweb.recognisers.tasks.check_models", 60),
     "Resuming ZIP imports": ("faceweb.enrolment.tasks.sweep", 15),
-    "Resuming emails": ("faceweb.reports.tasks.sweep", 60),
+    "Sending email": ("faceweb.runtime.mail.send_queued", 2),
 }
 
 # Django

@@ -14,6 +14,7 @@ from faceweb.enrolment.models import SuppressedHash
 from faceweb.people.models import REFUSALS, Consent, ConsentState, Person, forget_faces
 from faceweb.privacy.erasure import erase
 from faceweb.privacy.models import Erasure, ErasureRequest
+from faceweb.runtime import mail
 
 Row = dict[str, Any]
 Rows = dict[type[Model], list[Row]]
@@ -64,6 +65,7 @@ def redo_decisions(before: Rows) -> None:
     _redo_requests(before[ErasureRequest], people, accounts.get)
     revoked = [row["digest"] for row in before[Key] if row["revoked"]]
     Key.objects.filter(digest__in=revoked, revoked=None).update(revoked=timezone.now())
+    mail.abandon_queued("It was waiting when the backup was made, and may have gone since.")
 
 
 def ids_brought_back(before: Rows) -> list[str]:

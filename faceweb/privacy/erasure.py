@@ -12,6 +12,7 @@ from faceweb.enrolment.models import Draft, DraftPhoto
 from faceweb.enrolment.suppression import suppress_identity, suppress_photos
 from faceweb.people.models import Person, forget_faces
 from faceweb.privacy.models import Erasure
+from faceweb.runtime.models import Email
 
 
 @transaction.atomic
@@ -35,6 +36,7 @@ def erase(person: Person, by: User | None, *, lasting: bool = True) -> None:
     forget_draft_photos(person)
     _forget_draft_rows(person)
     audit(by, AuditEntry.Action.ERASURE, f"Person {person.pk} was erased.")
+    Email.objects.filter(about=person.uuid).delete()
     account = person.user
     Person.objects.filter(pk=person.pk).delete()
     names = Q(username__iexact=person.name) | Q(username__iexact=person.email or person.code)

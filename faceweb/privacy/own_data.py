@@ -33,7 +33,7 @@ def archive(person: Person) -> bytes:
         "decisions of staff": list(
             person.decisions.values("at", "status", "reason", "since", "until", "breaks", "withdrawn", **at_meeting)
         ),
-        "warnings": list(person.warnings.values("at", "state", "subject", "body")),
+        "warnings": list(person.warnings.values("at", "absences", name=gallery_name, state=F("email__state"))),
         "marks": list(person.marks.values("status", "source", "reason", "first_seen", "last_seen", **at_meeting)),
         "changes to marks": list(person.mark_changes.values("at", "status", "source", "reason", **at_meeting)),
         "sightings": list(person.sightings.values("id", "at", "score", name=gallery_name, seen_by=F("camera__name"))),

@@ -4,23 +4,16 @@ from django.utils import timezone
 from faceweb.accounts.models import User
 from faceweb.galleries.models import Gallery
 from faceweb.people.models import Person
+from faceweb.runtime.models import Email
 
 
 class AttendanceWarning(models.Model):
     """An email to a member whose rate is under the threshold."""
 
-    class State(models.TextChoices):
-        QUEUED = "queued"
-        SENDING = "sending"  # if it stays so, the worker died, and nobody knows whether it went
-        SENT = "sent"
-        FAILED = "failed"
-
     gallery = models.ForeignKey(Gallery, models.CASCADE, related_name="warnings")
     person = models.ForeignKey(Person, models.CASCADE, related_name="warnings")
     absences = models.PositiveIntegerField()
-    subject = models.TextField()
-    body = models.TextField()
-    state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
+    email = models.ForeignKey(Email, models.CASCADE, related_name="+")
     at = models.DateTimeField(default=timezone.now)
     by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
 

@@ -62,3 +62,25 @@ class Submission(models.Model):
 
     def __str__(self) -> str:
         return f"Submission {self.pk}"
+
+
+class Email(models.Model):
+    """A message that the scheduler sends. Its text may hold a secret link, so it is wiped afterwards."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        SENDING = "sending"  # If it stays so, the process died, and nobody knows whether it went.
+        SENT = "sent"
+        FAILED = "failed"
+
+    to = models.EmailField(blank=True)
+    reply_to = models.EmailField(blank=True)
+    subject = models.TextField(blank=True)
+    body = models.TextField(blank=True)
+    about = models.UUIDField(null=True, db_index=True)  # the person whose erasure deletes it
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
+    problem = models.CharField(max_length=200, blank=True)
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Email {self.pk}"

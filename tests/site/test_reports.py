@@ -7,7 +7,7 @@ from faceweb.attendance import decisions
 from faceweb.attendance.tallies import Tally
 from faceweb.galleries.models import Gallery
 from faceweb.history.models import Camera
-from faceweb.reports import warnings
+from faceweb.runtime import mail
 from tests.conftest import add_person
 from tests.site.records import MONDAY, group, slot
 
@@ -74,7 +74,7 @@ def test_warnings_are_previewed_and_sent_once_and_a_refused_address_stops_no_oth
 
     def send():
         owner.post(page, form | {"send": ""})
-        warnings.send_queued(gallery.pk)
+        mail.send_queued()
         return [message["To"] for message in mail_server.received]
 
     owner.post(page, {"threshold": 75, "save": ""})
@@ -83,9 +83,9 @@ def test_warnings_are_previewed_and_sent_once_and_a_refused_address_stops_no_oth
     assert ("See me &lt;b&gt;" in preview.text, mail_server.received) == (True, [])
     assert send() == send() == ["emile@example.org"]
     body = mail_server.received[0].get_content()
-    assert body.split() == preview.context["emails"][0].body.split()
+    assert body.split() == preview.context["emails"][0].email.body.split()
     assert "2 of 4 meetings of Physics. That is 50%" in body
-    assert dict(gallery.warnings.values_list("person__name", "state")) == {"Émile": "sent", "Zoe": "failed"}
+    assert dict(gallery.warnings.values_list("person__name", "email__state")) == {"Émile": "sent", "Zoe": "failed"}
     decisions.decide(slot(gallery, date(2025, 4, 1)).meetings.get(), [term[0].pk], "present", None)
     assert send() == ["emile@example.org"] * 2
 
