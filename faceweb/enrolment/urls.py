@@ -1,14 +1,14 @@
 from django.urls import include, path, re_path
 
-from faceweb.enrolment.views import imports, invitations, people
+from faceweb.enrolment.views import imports, invitations, members, people, zip_preview
 
 in_gallery = [
-    path("people/", people.members, name="members"),
-    path("people/new/", people.new_person, name="new_person"),
-    re_path(r"^people\.(?P<kind>csv|xlsx)$", people.export, name="export_people"),
+    path("people/", members.members, name="members"),
+    path("people/new/", members.new_person, name="new_person"),
+    re_path(r"^people\.(?P<kind>csv|xlsx)$", members.export, name="export_people"),
     path("import/", imports.upload, name="import"),
     path("import/<int:pk>/", imports.draft, name="draft"),
-    path("import/<int:pk>/<int:photo>.jpg", imports.draft_photo, name="draft_photo"),
+    path("import/<int:pk>/<int:photo>.jpg", zip_preview.draft_photo, name="draft_photo"),
     path("invite/", invitations.invite, name="invite"),
 ]
 

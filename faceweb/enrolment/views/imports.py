@@ -6,19 +6,17 @@ from dataclasses import astuple
 from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.template.defaultfilters import pluralize
+from django.shortcuts import redirect, render
 
 from faceweb.accounts.access import signed_in
 from faceweb.core.errors import RefusedError
 from faceweb.core.pages import page_of, posted
-from faceweb.enrolment import archive, archive_import, roster
-from faceweb.enrolment.forms import ConsentForm, UploadForm
-from faceweb.enrolment.members import Directory
+from faceweb.enrolment import archive, roster
+from faceweb.enrolment.forms import UploadForm
 from faceweb.enrolment.models import Draft
 from faceweb.enrolment.roster_file import Row, read_roster
+from faceweb.enrolment.views import zip_preview
 from faceweb.galleries.access import gallery_for
-from recognition.portraits import thumbnail
 
 
 def upload(request: HttpRequest, slug: str) -> HttpResponse:
@@ -46,16 +44,10 @@ def draft(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
             if "cancel" in request.POST:
                 archive.discard(found)
                 return redirect("import", slug)
-            return _roster(request, found) if found.is_roster else _photos(request, found)
+            return _roster(request, found) if found.is_roster else zip_preview.preview(request, found)
     except RefusedError as refusal:
         messages.error(request, str(refusal))
         return redirect("draft", slug, pk)
-
-
-def draft_photo(request: HttpRequest, slug: str, pk: int, photo: int) -> HttpResponse:
-    photos = get_object_or_404(gallery_for(request, slug).drafts, pk=pk).photos
-    portrait = get_object_or_404(photos, pk=photo, ready=True, problem="").portrait
-    return HttpResponse(thumbnail(portrait.picture, portrait.box), "image/jpeg")
 
 
 def _roster(request: HttpRequest, draft: Draft) -> HttpResponse:
@@ -70,21 +62,3 @@ def _roster(request: HttpRequest, draft: Draft) -> HttpResponse:
     return render(
         request, "enrolment/roster_preview.html", context | {"page": page_of(request, problems or steps, 100)}
     )
-
-
-def _photos(request: HttpRequest, draft: Draft) -> HttpResponse:
-    gallery, form = draft.gallery, ConsentForm(posted(request))
-    done, total = draft.photos.filter(ready=True).count(), draft.photos.count()
-    if done < total:
-        return render(request, "enrolment/zip_preview.html", {"gallery": gallery, "done": done, "total": total})
-    if form.is_valid():
-        added = archive_import.import_draft(draft, form.cleaned_data["wording"], signed_in(request))
-        archive.discard(draft)
-        messages.success(request, f"{added} photo{pluralize(added)} added.")
-        return redirect(gallery)
-    groups = sorted(
-        archive_import.groups(draft, Directory(gallery)), key=lambda group: not (group.problem or group.skipped)
-    )
-    usable = sum(len(group.usable) for group in groups if not group.problem)
-    context = {"gallery": gallery, "draft": draft, "form": form, "usable": usable, "skipped": total - usable}
-    return render(request, "enrolment/zip_preview.html", context | {"page": page_of(request, groups)})

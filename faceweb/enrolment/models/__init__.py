@@ -1,0 +1,5 @@
+from faceweb.enrolment.models.drafts import Draft, DraftPhoto
+from faceweb.enrolment.models.invitations import Invitation
+from faceweb.enrolment.models.suppression import SuppressedHash
+
+__all__ = ["Draft", "DraftPhoto", "Invitation", "SuppressedHash"]
