@@ -26,6 +26,12 @@ class Role(models.TextChoices):
 
 
 class User(AbstractUser):
+    draws_on_site = models.BooleanField(
+        "may add any of the site's people",
+        default=False,
+        help_text="For staff whose students take other courses. Without it, an administrator approves each such list.",
+    )
+
     def save(self, *args: Any, **kwargs: Any) -> None:
         super().save(*args, **kwargs)
         if kwargs.get("update_fields") is None:
@@ -55,6 +61,9 @@ class AuditEntry(models.Model):
         REQUEST = "request", "Erasure request"
         ROLE = "role"
         KEY = "key"
+        SHARING = "sharing", "Shared people"
+        GALLERY = "gallery"
+        MERGE = "merge"
         RESTORE = "restore"
 
     at = models.DateTimeField(default=timezone.now, db_index=True)

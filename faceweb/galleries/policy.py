@@ -32,6 +32,16 @@ def galleries_run_by(actor: Actor) -> QuerySet[Gallery]:
     return Gallery.objects.filter(staff=actor) if actor.is_staff else Gallery.objects.none()
 
 
+def galleries_assisted_by(user: User) -> QuerySet[Gallery]:
+    """In these they take attendance at the meetings of the day, and do nothing else."""
+    return Gallery.objects.filter(assistants=user, archived=None)
+
+
+def galleries_marked_by(user: User) -> QuerySet[Gallery]:
+    run, assisted = galleries_run_by(user).values("pk"), galleries_assisted_by(user).values("pk")
+    return Gallery.objects.filter(Q(pk__in=run) | Q(pk__in=assisted))
+
+
 def current_memberships(galleries: QuerySet[Gallery], grace: timedelta = timedelta()) -> QuerySet[Membership]:
     """Those that have not ended, by the date in each gallery's own time zone. With `grace`, also those just over."""
     current = Q(until=None)
@@ -67,6 +77,7 @@ def people_addable_by(actor: Actor) -> PersonQuerySet:
     """Whom they may make a member. That gives power over the person, so it must not be a way to regain it.
 
     Someone who left long ago, and now belongs to other staff, can be added only by an administrator.
+    For anyone else's people, see `may_draw_on_site`.
     """
     if is_administrator(actor):
         return Person.objects.all()
@@ -77,10 +88,21 @@ def people_addable_by(actor: Actor) -> PersonQuerySet:
     return Person.objects.filter(recently | (once & ~elsewhere))
 
 
-def people_invitable_by(user: User, gallery: Gallery) -> PersonQuerySet:
-    """Whoever holds an invitation can open that person's whole record, so staff invite only those wholly theirs."""
-    elsewhere = Membership.objects.exclude(gallery__in=galleries_run_by(user))
-    return gallery.roster().exclude(pk__in=elsewhere.values("person"))
+def may_draw_on_site(actor: Actor) -> bool:
+    """Whether they may add other galleries' people by a list, without an administrator approving it."""
+    return is_administrator(actor) or (isinstance(actor, User) and actor.is_staff and actor.draws_on_site)
+
+
+def people_wholly_of(actor: Actor) -> PersonQuerySet:
+    """Those whom they manage, and who have never belonged to anyone else's gallery.
+
+    Whoever holds a person's invitation, or chooses the address that it goes to, can open their whole record. So only
+    for these people may staff see the link, or change the name, id or email.
+    """
+    if is_administrator(actor):
+        return Person.objects.all()
+    elsewhere = Membership.objects.exclude(gallery__in=galleries_run_by(actor))
+    return people_managed_by(actor).exclude(pk__in=elsewhere.values("person"))
 
 
 def member_checking_in(user: User, gallery: Gallery) -> Person | None:

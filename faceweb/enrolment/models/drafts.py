@@ -22,6 +22,7 @@ class Draft(models.Model):
     created = models.DateTimeField(default=timezone.now)
     is_roster = models.BooleanField()
     rows = models.JSONField(default=list)
+    answers = models.JSONField(default=dict)  # what was chosen in the preview
 
     def __str__(self) -> str:
         return f"Draft {self.pk}"

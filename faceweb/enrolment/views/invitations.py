@@ -24,7 +24,7 @@ from faceweb.people.models import Consent, ConsentState, Person
 
 def invite(request: HttpRequest, slug: str) -> HttpResponse:
     gallery = gallery_for(request, slug)
-    invitable = policy.people_invitable_by(signed_in(request), gallery)
+    invitable = gallery.roster().filter(pk__in=policy.people_wholly_of(signed_in(request)))
     context = {"gallery": gallery, "home_link": absolute(request, "/")}
     if request.method != "POST":
         people = list(invitable.values_list("pk", "name", "email", "consent"))

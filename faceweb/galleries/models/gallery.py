@@ -74,6 +74,10 @@ class Gallery(models.Model):
         help_text="Reports point out who is below it.",
     )
     staff = models.ManyToManyField(User, blank=True, related_name="galleries", limit_choices_to={"is_staff": True})
+    assistants = models.ManyToManyField(
+        User, blank=True, related_name="assisted_galleries", help_text="They take attendance, and can do nothing else."
+    )
+    archived = models.DateField(null=True, editable=False)  # from when it is kept only to be read
     revision = models.PositiveBigIntegerField(default=0, editable=False)
 
     objects = GalleryQuerySet.as_manager()
