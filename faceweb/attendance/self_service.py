@@ -74,6 +74,9 @@ def arrive(
     for gallery in {each.gallery_id for each in expecting} - at_work:
         theirs = [each for each in open_now if each.gallery_id == gallery]
         check_in = _new(door, person, max(at, min(each.opens for each in theirs)), gallery, sightings)
+        expected_at = [each for each in theirs if each in expecting]
+        if all(at >= each.ends for each in expected_at):  # Only a meeting that was reopened is left.
+            check_in.meeting = expected_at[0]
         check_in.save()
         taking = [each for each in theirs if _counts(check_in, each)]
         if taking:

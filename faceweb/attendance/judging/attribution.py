@@ -24,11 +24,14 @@ def counted_at(meeting: Meeting, neighbours: Collection[Meeting], check_ins: Ite
 def _could_count(check_in: CheckIn, meeting: Meeting) -> bool:
     if check_in.tied:
         return check_in.meeting == meeting.id
-    # Someone who was told that they are checked in stays so, though they are taken out of the group afterwards.
-    is_welcome = check_in.person in meeting.expected or check_in.meeting == meeting.id
+    if meeting.cancelled or check_in.until < meeting.opens or check_in.since >= meeting.closes:
+        return False
+    # Someone who was told that they are checked in stays so, though the group or the room is changed afterwards.
+    if check_in.meeting == meeting.id:
+        return True
     is_served = check_in.room is None or check_in.room == meeting.room
-    is_open = meeting.opens <= check_in.until and check_in.since < meeting.closes
-    return is_welcome and is_served and is_open and not meeting.cancelled
+    # Reopening a meeting must not give it what the door has recorded for others since it ended.
+    return is_served and check_in.person in meeting.expected and check_in.since < meeting.ends
 
 
 def _is_meant_for(other: Meeting, meeting: Meeting, check_in: CheckIn, theirs: list[CheckIn]) -> bool:
