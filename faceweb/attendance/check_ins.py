@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from faceweb.accounts.models import User
-from faceweb.attendance import marks
+from faceweb.attendance import evidence, marks
 from faceweb.attendance.models import CheckIn, Coverage, Source
 from faceweb.core.errors import RefusedError
 from faceweb.history.models import Sighting
@@ -19,6 +19,15 @@ from faceweb.schedule.models import Meeting
 def may_be_recognised(person: int) -> bool:
     """False if they withdrew, or were erased, since the camera last heard. The lock holds off an erasure."""
     return Person.objects.select_for_update().filter(pk=person, consent=ConsentState.GIVEN).exists()
+
+
+def judge_check_in(meetings: Collection[Meeting], person: int, at: datetime) -> None:
+    """A check-in that is saved late can change where the person's later ones at a door count."""
+    marks.judge_arrival([each.pk for each in meetings], person)
+    at_a_door = CheckIn.objects.filter(person=person, tied=False, since__gt=at)
+    for meeting in meetings:
+        if at_a_door.filter(gallery=meeting.gallery_id, since__lt=meeting.closing_time).exists():
+            marks.judge_again(evidence.overlapping(meeting).values_list("pk", flat=True))
 
 
 @transaction.atomic
@@ -35,7 +44,7 @@ def seen_by_staff_camera(meeting: Meeting, person: int, at: datetime, sighting: 
         source=Source.CAMERA,
         sighting=sighting,
     )
-    marks.judge_arrival([meeting.pk], person)
+    judge_check_in([meeting], person, at)
     return check_in
 
 

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from faceweb.accounts.models import User
-from faceweb.attendance import marks
+from faceweb.attendance import evidence, marks
 from faceweb.attendance.models import CheckIn, Source
 from faceweb.core.errors import RefusedError
 from faceweb.enrolment.photos import Shot, add_shots
@@ -35,8 +35,10 @@ def correct(sighting: Sighting, person: Person | None, by: User, *, add_to_photo
     touched = Q(pk__in=[each.meeting_id for each in check_ins])
     for check_in in (each for each in check_ins if not each.tied):
         touched |= Q(opens__lte=check_in.until) & (Q(ends__gt=check_in.since) | Q(closes__gt=check_in.since))
-    meetings = sighting.gallery.meetings.filter(touched).values_list("pk", flat=True)
-    marks.judge_again(meetings, by, CORRECTED if sighting.corrected else UNDONE)
+    meetings = list(sighting.gallery.meetings.filter(touched))
+    # Whether someone was at one meeting decides whether a later check-in of theirs counts at the next.
+    neighbours = [other for each in meetings for other in evidence.overlapping(each)]
+    marks.judge_again([each.pk for each in meetings + neighbours], by, CORRECTED if sighting.corrected else UNDONE)
 
 
 def _move_face(sighting: Sighting, add_to_photos: bool) -> None:

@@ -13,7 +13,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from faceweb.attendance import evidence, marks
-from faceweb.attendance.check_ins import may_be_recognised
+from faceweb.attendance.check_ins import judge_check_in, may_be_recognised
 from faceweb.attendance.models import ATTENDED, CheckIn, Direction, Mark, Source
 from faceweb.history.models import Sighting
 from faceweb.schedule.models import Meeting, MeetingQuerySet
@@ -85,7 +85,7 @@ def arrive(
         else:  # They came for another gallery's meeting.
             check_in.delete()
     counted = [meeting for taking in arrivals.values() for meeting in taking]
-    marks.judge_arrival([each.pk for each in counted], person)
+    judge_check_in(counted, person, at)
 
     offers = _offers_at_work(shifts, at, by_likelihood)
     if starting := [each for each in counted if each.check_out]:
@@ -109,7 +109,7 @@ def accept(door: Door, person: int, at: datetime, offer: Offer, sightings: Mappi
         check_in = _new(door, person, at, meeting.gallery_id, sightings)
         check_in.meeting, check_in.tied, check_in.direction = meeting, True, offer.direction
         check_in.save()
-    marks.judge_arrival([each.pk for each in meetings], person)
+    judge_check_in(meetings, person, at)
     return Outcome(_marks(person, meetings), direction=offer.direction)
 
 

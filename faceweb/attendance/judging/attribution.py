@@ -43,10 +43,11 @@ def _is_meant_for(other: Meeting, meeting: Meeting, check_in: CheckIn, theirs: l
     is_elsewhere = other.gallery != meeting.gallery
     if not _could_count(check_in, other) or (is_elsewhere and check_in.room is None):
         return False
+    before = [each for each in theirs if each.since < check_in.since]  # What comes later takes nothing back.
     if _follows(other, meeting):
-        return check_in.since >= _handover(meeting, other) and not _was_there(meeting, other, theirs)
+        return check_in.since >= _handover(meeting, other) and not _was_there(meeting, other, before)
     if _follows(meeting, other):
-        return check_in.since < _handover(other, meeting) or (not is_elsewhere and _was_there(other, meeting, theirs))
+        return check_in.since < _handover(other, meeting) or (not is_elsewhere and _was_there(other, meeting, before))
     return False
 
 
