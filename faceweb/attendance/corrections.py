@@ -60,6 +60,8 @@ def _move_check_ins(sighting: Sighting) -> list[CheckIn]:
     sighting.check_ins.update(withdrawn=True)
     if sighting.person is None or sighting.check_ins.filter(person=sighting.person).update(withdrawn=False):
         return existing
+    if not sighting.corrected:  # Undoing gives nobody a check-in that they never had.
+        return existing
     if existing:
         originals = [each for each in existing if each.person_id == existing[0].person_id]
         new = [_copy(each, sighting.person) for each in originals]
