@@ -19,7 +19,9 @@ def correct(request: HttpRequest, pk: int) -> HttpResponse:
     sighting = get_object_or_404(Sighting.objects.filter(gallery__in=policy.galleries_run_by(user)), pk=pk)
     gallery = sighting.gallery
     timezone.activate(gallery.zone)
-    members = gallery.members_on(timezone.localdate(sighting.at)).filter(consent=ConsentState.GIVEN)
+    # A night shift expects the members of the day on which it began.
+    days = {timezone.localdate(sighting.at), *gallery.meetings.open_at(sighting.at).values_list("day", flat=True)}
+    members = (gallery.members_on(min(days)) | gallery.members_on(max(days))).filter(consent=ConsentState.GIVEN)
     undoing = "undo" in request.POST
     data = request.POST if request.method == "POST" and not undoing else None
     form, refusal = CorrectionForm(data, members.exclude(pk=sighting.person_id or 0)), ""
