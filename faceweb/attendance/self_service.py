@@ -90,7 +90,8 @@ def arrive(
     offers = _offers_at_work(shifts, at, by_likelihood)
     if starting := [each for each in counted if each.check_out]:
         mistaken = [pk for pk, taking in arrivals.items() if any(each.check_out for each in taking)]
-        offers.append(Offer("I am leaving, not arriving", Direction.OUT, starting, mistaken))
+        ending = _still_inside(person, at, starting)
+        offers.append(Offer("I am leaving, not arriving", Direction.OUT, ending or starting, mistaken))
     attended = Mark.objects.filter(person=person, meeting__in=open_now, status__in=ATTENDED)
     settled = set(attended.values_list("meeting", flat=True)) | {each.pk for each in counted}
     for meeting in expecting if counted else by_likelihood:
@@ -104,11 +105,14 @@ def accept(door: Door, person: int, at: datetime, offer: Offer, sightings: Mappi
     if not may_be_recognised(person):
         return Outcome()
     meetings = marks.lock(each.pk for each in offer.meetings)
-    CheckIn.objects.filter(pk__in=offer.replaces).delete()
+    mistaken = CheckIn.objects.filter(pk__in=offer.replaces)
+    emptied = [other.pk for each in mistaken if each.meeting for other in evidence.overlapping(each.meeting)]
+    mistaken.delete()
     for meeting in meetings:
         check_in = _new(door, person, at, meeting.gallery_id, sightings)
         check_in.meeting, check_in.tied, check_in.direction = meeting, True, offer.direction
         check_in.save()
+    marks.judge_again(emptied)
     judge_check_in(meetings, person, at)
     return Outcome(_marks(person, meetings), direction=offer.direction)
 
@@ -145,6 +149,14 @@ def _current_shifts(person: int, at: datetime, meetings: list[Meeting]) -> list[
         return at < mark.meeting.closing_time or at - (mark.last_seen or at) < JUST_LEFT
 
     return [mark for mark in _marks(person, [each for each in meetings if each.check_out]) if is_current(mark)]
+
+
+def _still_inside(person: int, at: datetime, starting: list[Meeting]) -> list[Meeting]:
+    """The shift before these, if they came to it recently and have not checked out: the door no longer serves it."""
+    galleries = [each.gallery_id for each in starting]
+    earlier = Meeting.objects.not_cancelled().over(at).filter(gallery__in=galleries, check_out=True)
+    inside = Mark.objects.filter(person=person, status__in=ATTENDED, left=False, last_seen__gt=at - MAX_SHIFT)
+    return [mark.meeting for mark in inside.filter(meeting__in=earlier).order_by("-last_seen")[:1]]
 
 
 def _offers_at_work(shifts: list[Mark], at: datetime, open_now: list[Meeting]) -> list[Offer]:
