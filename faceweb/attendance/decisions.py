@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.db import transaction
+from django.utils import timezone
 
 from faceweb.accounts.models import User
 from faceweb.attendance import marks
@@ -41,7 +42,10 @@ def decide(
     for person in set(people):
         old = standing.get(person)
         wanted = {"status": status, "source": source, "reason": reason, **vars(times or _times_of(old))}
-        if not old or any(getattr(old, name) != value for name, value in wanted.items()):
+        is_same = old and all(getattr(old, name) == value for name, value in wanted.items())
+        # What staff said in advance weighs less than the same, said once the meeting has begun.
+        is_outdated = old and old.at < meeting.starts <= timezone.now()
+        if not is_same or is_outdated:
             new.append(Decision(meeting=meeting, person_id=person, by=by, **wanted))
     meeting.decisions.filter(person__in=[each.person_id for each in new]).update(withdrawn=True)
     Decision.objects.bulk_create(new)
