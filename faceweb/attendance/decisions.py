@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from faceweb.accounts.models import User
-from faceweb.attendance import marks
+from faceweb.attendance import evidence, marks
 from faceweb.attendance.judging.judge import status_on_arrival
 from faceweb.attendance.models import ATTENDED, Decision, MarkChange, Source, Status
 from faceweb.core.errors import RefusedError
@@ -19,7 +19,7 @@ MAX_DISTANCE = timedelta(hours=12)  # from the meeting, of a time that staff giv
 
 @dataclass(frozen=True)
 class Times:
-    """Whatever is left out stays as the cameras recorded it."""
+    """Whatever is left out stays as it was."""
 
     since: datetime | None = None
     until: datetime | None = None
@@ -61,14 +61,26 @@ def set_times(
     reason: str,
     source: Source = Source.HAND,
     status: str = "",
+    *,
+    replace: bool = False,
 ) -> None:
-    """Add or correct someone's times. Unless a status is given, it follows from their arrival."""
-    mark = meeting.marks.filter(person=person).first()
-    _check_times(meeting, times, mark.first_seen if mark else None)
+    """Add or correct someone's times. Unless a status is given, it follows from their arrival.
+
+    With `replace`, a time that is left out goes back to the cameras', though staff gave one before.
+    """
+    meeting, standing = _begin(meeting, [person])
+    mark, earlier = meeting.marks.filter(person=person).first(), _times_of(standing.get(person))
+    first_seen = mark.first_seen if mark else None
+    if not replace:
+        times = Times(**vars(earlier) | {name: value for name, value in vars(times).items() if value is not None})
+    if earlier.since:
+        seen = evidence.evidence_for(meeting, [person]).counted(person)
+        first_seen = next((each.since for each in seen if each.source != Source.PHOTO), None)
+    _check_times(meeting, times, first_seen)
     if not reason.strip():
         raise RefusedError("Give a reason for changing the times.")
-    if not status and times.since:
-        status = status_on_arrival(meeting.late_after, times.since)
+    if not status and times.since != earlier.since and (arrival := times.since or first_seen):
+        status = status_on_arrival(meeting.late_after, arrival)
     elif not status:
         status = mark.status if mark and mark.status in ATTENDED else Status.PRESENT
     decide(meeting, [person], status, by, reason, source, times)

@@ -27,7 +27,7 @@ def mark(request: HttpRequest, pk: int, person: int) -> HttpResponse:
     form = TimesForm(request.POST if "times" in request.POST else None, standing)
     if form.is_valid():
         try:
-            decisions.set_times(meeting, person, form.times, user, form.cleaned_data["reason"])
+            decisions.set_times(meeting, person, form.times, user, form.cleaned_data["reason"], replace=True)
             messages.success(request, "The times are saved.")
             return redirect(request.path)
         except RefusedError as refusal:
