@@ -6,13 +6,17 @@ from typing import Any
 
 from django.db.models import Q
 from django.dispatch import receiver
+from django.utils import timezone
 
 from faceweb.accounts.models import User
 from faceweb.attendance import marks
+from faceweb.attendance.models import Decision, Source
 from faceweb.galleries.models import Gallery
 from faceweb.galleries.signals import groups_changed, members_changed
 from faceweb.schedule.models import Meeting
 from faceweb.schedule.signals import meetings_changed
+
+JOINED_LATER = "They joined after the meeting."
 
 
 @receiver(meetings_changed)
@@ -21,9 +25,26 @@ def on_meetings_changed(meetings: Collection[Meeting], by: User | None, cause: s
 
 
 @receiver([members_changed, groups_changed])
-def on_members_changed(gallery: Gallery, since: date, by: User | None, **_: Any) -> None:
+def on_members_changed(
+    gallery: Gallery, since: date, by: User | None, newcomers: Collection[int] = (), **_: Any
+) -> None:
+    if newcomers and since == gallery.today():
+        _spare_newcomers(gallery, newcomers, by)
     affected = marks.worth_judging(gallery.meetings.filter(day__gte=since))
     _judge_with_neighbours(list(affected), by, "The members changed.")
+
+
+def _spare_newcomers(gallery: Gallery, people: Collection[int], by: User | None) -> None:
+    """Memberships go by the day, but nobody is absent from a meeting that was over before they joined."""
+    over = gallery.meetings.held().over(timezone.now()).filter(day=gallery.today())
+    for meeting in marks.lock(over.values_list("pk", flat=True)):
+        spared = meeting.expected().filter(pk__in=people)
+        for known in (meeting.marks, meeting.changes, meeting.decisions):  # such as someone removed by mistake
+            spared = spared.exclude(pk__in=known.values("person"))
+        Decision.objects.bulk_create(
+            Decision(meeting=meeting, person_id=person, source=Source.HAND, reason=JOINED_LATER, by=by)
+            for person in spared.values_list("pk", flat=True)
+        )
 
 
 def _judge_with_neighbours(changed: Collection[Meeting], by: User | None, cause: str) -> None:

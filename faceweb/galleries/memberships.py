@@ -23,7 +23,7 @@ def add_new(gallery: Gallery, person: Person, by: policy.Actor) -> Person:
     """Save someone who is new to the site, as a member from today."""
     person.save()
     gallery.memberships.create(person=person)
-    _announce(gallery, gallery.today(), by)
+    _announce(gallery, gallery.today(), by, [person.pk])
     return person
 
 
@@ -32,8 +32,9 @@ def join(gallery: Gallery, people: Collection[int], by: policy.Actor, since: dat
     """Whoever comes back gets a new period, so the time away is not held against them."""
     _check_addable(people, by)
     since = since or gallery.today()
+    newcomers = _newcomers(gallery, people, since)
     _start_periods(Membership, {"gallery": gallery}, people, since)
-    _announce(gallery, since, by)
+    _announce(gallery, since, by, newcomers)
 
 
 @transaction.atomic
@@ -84,9 +85,10 @@ def delete_period(period: Membership, by: policy.Actor) -> None:
 def set_group_members(group: Group, people: Collection[int], since: date, by: User) -> None:
     """From that day on, the group holds just these members."""
     roster = set(group.gallery.roster().values_list("pk", flat=True))
+    newcomers = _newcomers(group, roster & set(people), since)
     _start_periods(GroupMembership, {"group": group}, roster & set(people), since)
     _end_periods(GroupMembership, {"group": group}, roster - set(people), since)
-    groups_changed.send(None, gallery=group.gallery, since=since, by=by)
+    groups_changed.send(None, gallery=group.gallery, since=since, by=by, newcomers=newcomers)
 
 
 @transaction.atomic
@@ -123,6 +125,10 @@ def _check_addable(people: Collection[int], by: policy.Actor) -> None:
         raise RefusedError(BELONGS_ELSEWHERE)
 
 
+def _newcomers(whole: Gallery | Group, people: Collection[int], since: date) -> set[int]:
+    return set(people) - set(whole.memberships.on(since).values_list("person", flat=True))
+
+
 def _start_periods(kind: Any, owner: dict[str, Any], people: Collection[int], since: date) -> None:
     """Leave each person one open period that covers `since` and all later days."""
     theirs = kind.objects.filter(person__in=people, **owner)
@@ -141,5 +147,6 @@ def _end_periods(kind: Any, owner: dict[str, Any], people: Collection[int], firs
     running.update(until=first_day_away - DAY)
 
 
-def _announce(gallery: Gallery, since: date, by: policy.Actor) -> None:
-    members_changed.send(None, gallery=gallery, since=since, by=by if isinstance(by, User) else None)
+def _announce(gallery: Gallery, since: date, by: policy.Actor, newcomers: Collection[int] = ()) -> None:
+    user = by if isinstance(by, User) else None
+    members_changed.send(None, gallery=gallery, since=since, by=user, newcomers=newcomers)
