@@ -42,14 +42,28 @@ def in_to_out(check_ins: list[CheckIn]) -> list[Stretch]:
 def corrected(stretches: list[Stretch], decision: Decision) -> list[Stretch]:
     """Staff's times replace the first arrival and the last departure. Breaks between them stay, unless given too."""
     if since := decision.since:
-        first, *rest = [each for each in stretches if not each.until or each.until > since] or [Stretch()]
+        first, *rest = _after(since, stretches) or [Stretch()]
         stretches = [replace(first, since=since), *rest]
     if until := decision.until:
-        *rest, last = [each for each in stretches if not each.since or each.since < until] or [Stretch()]
+        *rest, last = _before(until, stretches) or [Stretch()]
         stretches = [*rest, replace(last, until=until)]
     if decision.breaks is not None and stretches:
         return [Stretch(stretches[0].since, stretches[-1].until)]
     return stretches
+
+
+def _after(moment: datetime, stretches: list[Stretch]) -> list[Stretch]:
+    """Those that may have lasted beyond the moment. One without an end was over when the next began."""
+    next_starts = [*(each.since for each in stretches[1:]), None]
+    ends = [each.until or next_start for each, next_start in zip(stretches, next_starts, strict=False)]
+    return [each for each, end in zip(stretches, ends, strict=True) if end is None or end > moment]
+
+
+def _before(moment: datetime, stretches: list[Stretch]) -> list[Stretch]:
+    """Those that may have begun by the moment. One without a start began after the previous had ended."""
+    previous_ends = [None, *(each.until for each in stretches)]
+    starts = [each.since or previous_end for each, previous_end in zip(stretches, previous_ends, strict=False)]
+    return [each for each, start in zip(stretches, starts, strict=True) if start is None or start < moment]
 
 
 def total(stretches: list[Stretch], breaks: timedelta | None = None) -> timedelta:
