@@ -47,7 +47,7 @@ def corrected(stretches: list[Stretch], decision: Decision) -> list[Stretch]:
     if until := decision.until:
         *rest, last = _before(until, stretches) or [Stretch()]
         stretches = [*rest, replace(last, until=until)]
-    if decision.breaks is not None and stretches:
+    if decision.breaks is not None and stretches and (stretches[0].since or stretches[-1].until):
         return [Stretch(stretches[0].since, stretches[-1].until)]
     return stretches
 
