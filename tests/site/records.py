@@ -1,14 +1,16 @@
 """Meetings, sightings and recognitions, made as the product makes them."""
 
-from datetime import date, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from functools import cache
+from zoneinfo import ZoneInfo
 
-from faceweb.attendance import check_ins, self_service
+from faceweb.attendance import check_ins, marks, self_service
 from faceweb.attendance.models import Source
 from faceweb.galleries import memberships
 from faceweb.galleries.models import Gallery
 from faceweb.history import recording
 from faceweb.history.models import Camera
+from faceweb.people.models import Consent, ConsentState, Person
 from faceweb.recognisers.recogniser import recogniser_for
 from faceweb.schedule import timetable
 from faceweb.schedule.models import Meeting, Slot
@@ -19,6 +21,34 @@ from tests import faces
 
 MINUTE = timedelta(minutes=1)
 MONDAY = date(2025, 3, 24)
+LONDON = ZoneInfo("Europe/London")
+
+
+def moment(hour, minute=0, day=MONDAY):
+    return datetime.combine(day, time(hour, minute), LONDON).astimezone(UTC)
+
+
+class Clock:
+    """It stands still until it is set, and then meetings close as they do on a running site."""
+
+    def __init__(self, time_machine):
+        self._time_machine = time_machine
+        self.set(moment(7))
+
+    def set(self, now):
+        self.now = now
+        self._time_machine.move_to(now, tick=False)
+        marks.follow_the_clock()
+        return now
+
+
+def consenting(name, *galleries):
+    """A member who may be recognised. They have no photos, which take long to enrol."""
+    person = Person.objects.create(name=name, code=name.lower())
+    person.record_consent(ConsentState.GIVEN, "Agreed.", None, Consent.How.STAFF)
+    for gallery in galleries:
+        gallery.memberships.create(person=person, since=date(2020, 1, 1))
+    return person
 
 
 def slot(gallery, first=MONDAY, last=None, starts=time(9), ends=time(10), weekdays=(), groups=(), **more):
@@ -46,6 +76,15 @@ def see(meeting, person, minutes, face=1):
     sighting = recording.record(Camera.Kind.WATCHED, "Desk", seen.with_pictures(*_in_view(face), meeting.gallery))
     if person:
         check_ins.seen_by_staff_camera(meeting, person.pk, seen.at, sighting)
+    return sighting
+
+
+def on_camera(meeting, person, at):
+    """Like `see`, at a moment and with no thumbnail."""
+    sighting = recording.record(
+        Camera.Kind.WATCHED, "Desk", recording.Seen(meeting.gallery_id, person.pk, at, 0.9, meeting.pk)
+    )
+    check_ins.seen_by_staff_camera(meeting, person.pk, at, sighting)
     return sighting
 
 
