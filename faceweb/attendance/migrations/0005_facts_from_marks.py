@@ -1,12 +1,13 @@
 """Marks used to be written directly. This records, for each, the facts from which it is judged to be the same again.
 
-It is all SQL, since there may be millions.
+No row passes through Python, since there may be millions.
 """
 
+from datetime import timedelta
 from typing import Any
 
 from django.db import migrations
-from django.db.models import F
+from django.db.models import Exists, F, OuterRef, Subquery
 
 MARKS = "attendance_mark mark JOIN schedule_meeting meeting ON meeting.id = mark.meeting_id"
 CANCELLED = "(meeting.cancelled_by_hand OR meeting.on_day_off OR meeting.off_timetable)"
@@ -84,7 +85,7 @@ CLEARED = f"""
     {NEW_DECISION}
     SELECT meeting.id, member.person_id, '', 'hand', '', meeting.ends, NULL, FALSE
     FROM schedule_meeting meeting JOIN galleries_membership member ON member.gallery_id = meeting.gallery_id
-    WHERE meeting.confirmed AND NOT {CANCELLED}
+    WHERE meeting.confirmed
         AND member.since <= meeting.day AND COALESCE(member.until, meeting.day) >= meeting.day
         AND NOT EXISTS (
             SELECT 1 FROM attendance_mark mark WHERE mark.meeting_id = meeting.id AND mark.person_id = member.person_id
@@ -92,13 +93,34 @@ CLEARED = f"""
 """
 
 
+def settle_what_was_held(apps: Any, alias: str) -> None:
+    """A meeting was “taken” if a camera ran. Now it is held if someone was seen, or was marked after it opened."""
+    meetings = apps.get_model("schedule", "Meeting").objects.using(alias)
+    check_ins = apps.get_model("attendance", "CheckIn").objects.using(alias)
+    decisions = apps.get_model("attendance", "Decision").objects.using(alias).exclude(status="excused")
+
+    # Date staff's marks so that they say the same of their meeting as they did, though it has moved since.
+    opens = Subquery(meetings.filter(pk=OuterRef("meeting")).values("opens"))
+    decisions.filter(meeting__held=False, at__gte=opens).update(at=opens - timedelta(seconds=1))
+    decisions.filter(meeting__held=True, meeting__confirmed=False, at__lt=opens).update(at=opens)
+
+    was_seen = Exists(check_ins.filter(meeting=OuterRef("pk")))
+    was_marked = Exists(decisions.filter(meeting=OuterRef("pk")))
+    meetings.filter(was_seen, held=False, state="closed").update(confirmed=True)
+    meetings.filter(was_seen, held=False).update(held=True)
+    meetings.filter(~was_seen, ~was_marked, confirmed=False).update(held=False)
+    meetings.filter(held=False, state="to confirm").update(state="closed")
+
+
 def record_facts(apps: Any, schema_editor: Any) -> None:
     alias = schema_editor.connection.alias
     seen = apps.get_model("attendance", "Mark").objects.using(alias).filter(first_seen__isnull=False)
     seen.exclude(last_seen__gte=F("first_seen")).update(last_seen=F("first_seen"))
     seen.exclude(status="absent").update(worked=F("last_seen") - F("first_seen"))
-    for statement in (FIRST_CHECK_INS, LATER_CHECK_INS, ONLY_THE_LATEST_LASTS, DECISIONS, CLEARED):
+    for statement in (FIRST_CHECK_INS, LATER_CHECK_INS, ONLY_THE_LATEST_LASTS, DECISIONS):
         schema_editor.execute(statement)
+    settle_what_was_held(apps, alias)
+    schema_editor.execute(CLEARED)
     # Whom the camera had first named was not kept, so these corrections offer no undo.
     apps.get_model("history", "Sighting").objects.using(alias).filter(corrected=True).update(first_named=F("person"))
 
