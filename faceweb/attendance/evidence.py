@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 
 from faceweb.attendance.judging import doubt, facts
 from faceweb.attendance.judging.attribution import counted_at
+from faceweb.attendance.models import CheckIn
 from faceweb.devices.models import Key
 from faceweb.schedule.models import Meeting, MeetingQuerySet
 
@@ -29,14 +30,17 @@ class Evidence:
 
 def evidence_for(meeting: Meeting, people: Collection[int] | None = None) -> Evidence:
     """For everyone or, more quickly, for just these people."""
-    neighbours = list(overlapping(meeting).not_cancelled().exclude(pk=meeting.pk))
-    nearby = [meeting, *(each for each in neighbours if each.gallery_id == meeting.gallery_id)]
-    period = min(each.opens for each in nearby) - MAX_UNTIED_LENGTH, meeting.closing_time
-    standing = _of(people, meeting.gallery.check_ins.filter(withdrawn=False))
-    untied = _read(facts.CheckIn, standing.filter(tied=False, since__range=period))
-    tied = _read(facts.CheckIn, standing.filter(tied=True, meeting__in=nearby if untied else [meeting]))
+    standing = _of(people, CheckIn.objects.filter(withdrawn=False))
+    untied = standing.filter(tied=False, gallery=meeting.gallery_id)
+    start = meeting.opens - MAX_UNTIED_LENGTH
+    check_ins = _read(facts.CheckIn, untied.filter(since__range=(start, meeting.closing_time)))
     # Neighbours matter only to check-ins that are not tied.
-    return Evidence(_fact(meeting, people), [_fact(each, people) for each in neighbours if untied], untied + tied)
+    neighbours = list(overlapping(meeting).not_cancelled().exclude(pk=meeting.pk)) if check_ins else []
+    nearby = [meeting, *(each for each in neighbours if each.gallery_id == meeting.gallery_id)]
+    if (earliest := min(each.opens for each in nearby) - MAX_UNTIED_LENGTH) < start:
+        check_ins += _read(facts.CheckIn, untied.filter(since__gte=earliest, since__lt=start))
+    check_ins += _read(facts.CheckIn, standing.filter(tied=True, meeting__in=nearby))
+    return Evidence(_fact(meeting, people), [_fact(each, people) for each in neighbours], check_ins)
 
 
 def in_gallery_or_room_of(meeting: Meeting) -> Q:
