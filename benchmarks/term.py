@@ -7,13 +7,13 @@ import numpy as np
 from django.db import connection, transaction
 
 from benchmarks.common import seconds
-from faceweb.attendance.models import Mark, Status
+from faceweb.attendance import marks
+from faceweb.attendance.models import CheckIn, Decision, Source, Status
 from faceweb.galleries.models import Gallery, Membership
 from faceweb.people.models import ConsentState, Person, Photo
 from faceweb.recognisers import jobs
 from faceweb.recognisers.models import Description
 from faceweb.recognisers.recogniser import recogniser_for
-from faceweb.schedule.models import Meeting
 
 START = datetime(2026, 1, 5, 9, tzinfo=UTC)
 
@@ -23,16 +23,8 @@ def fill(meetings: int, sightings: int) -> None:
     gallery, random = Gallery.objects.get(), np.random.default_rng(0)
     gallery.memberships.update(since=START.date())
     people = list(gallery.roster().values_list("pk", flat=True))
-    for starts in (datetime.now(UTC) - timedelta(days=1 + number) for number in range(meetings)):
-        times = {"day": starts.date(), "opens": starts, "starts": starts, "ends": starts + timedelta(hours=1)}
-        meeting = gallery.meetings.create(title="Lecture", held=True, state=Meeting.State.CLOSED, **times)
-        statuses = random.choice(Status.values, len(people), p=[0.7, 0.1, 0.05, 0.15]).tolist()
-        Mark.objects.bulk_create(
-            Mark(
-                meeting=meeting, person_id=pk, status=status, source="camera", first_seen=starts, last_seen=meeting.ends
-            )
-            for pk, status in zip(people, statuses, strict=True)
-        )
+    for number in range(meetings):
+        hold_meeting(gallery, datetime.now(UTC) - timedelta(days=1 + number), people, random)
     camera, now = gallery.cameras.create(kind="kiosk", name="Door"), datetime.now(UTC)
     insert = (
         "INSERT INTO history_sighting (gallery_id, camera_id, person_id, at, corrected) VALUES (%s, %s, %s, %s, false)"
@@ -51,6 +43,34 @@ def fill(meetings: int, sightings: int) -> None:
                 for n in range(sightings)
             ],
         )
+
+
+def hold_meeting(gallery: Gallery, starts: datetime, people: list[int], random: np.random.Generator) -> None:
+    late_after, ends = starts + timedelta(minutes=10), starts + timedelta(hours=1)
+    meeting = gallery.meetings.create(
+        title="Lecture", day=starts.date(), opens=starts, starts=starts, late_after=late_after, ends=ends
+    )
+    wanted = dict(zip(people, random.choice(Status.values, len(people), p=[0.7, 0.1, 0.05, 0.15]), strict=True))
+    arrivals = {"present": starts, "late": late_after + timedelta(minutes=5)}
+    CheckIn.objects.bulk_create(
+        CheckIn(
+            gallery=gallery,
+            meeting=meeting,
+            tied=True,
+            person_id=person,
+            since=arrivals[status],
+            until=ends,
+            source=Source.CAMERA,
+        )
+        for person, status in wanted.items()
+        if status in arrivals
+    )
+    Decision.objects.bulk_create(
+        Decision(meeting=meeting, person_id=person, status=Status.EXCUSED, source=Source.HAND)
+        for person, status in wanted.items()
+        if status == Status.EXCUSED
+    )
+    marks.judge_again([meeting.pk])
 
 
 def train_on_invented_people(count: int) -> None:
