@@ -1,0 +1,34 @@
+"""A campus with a million marks: its upgrade from the first release, then judging, pages and the usual writes.
+
+With DATABASE_URL, of a user who may create databases, it runs on PostgreSQL.
+"""
+
+import os
+import tempfile
+from contextlib import nullcontext
+from pathlib import Path
+
+from benchmarks import common
+from tests import released
+from tests.running.services import new_database
+from tests.served import Site
+
+HERE = Path(__file__).parent
+
+
+def main() -> None:
+    database = new_database() if os.environ.get("DATABASE_URL") else nullcontext("")
+    with tempfile.TemporaryDirectory() as name, database as url:
+        folder = Path(name)
+        old = Site(folder / "data", PYTHONPATH=str(released.unpack(folder / "source")), DATABASE_URL=url)
+        old.run("migrate")
+        print(released.call(old, HERE / "campus_data.py", "fill"), flush=True)
+
+        site = Site(old.data, DATABASE_URL=url)
+        upgrade = "from faceweb.runtime.database import prepare; prepare()"  # as `serve` does it, with its safety copy
+        print(f"upgraded in {common.seconds(lambda: site.run('shell', '-c', upgrade)):.0f} s", flush=True)
+        print(released.call(site, HERE / "campus_timings.py", "measure"))
+
+
+if __name__ == "__main__":
+    main()
