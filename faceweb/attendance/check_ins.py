@@ -1,6 +1,6 @@
 """What staff cameras and photos of the room record. All of it is tied to the meeting that staff chose."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from datetime import datetime
 
 from django.db import transaction
@@ -23,7 +23,7 @@ def may_be_recognised(person: int) -> bool:
 
 def judge_check_in(meetings: Collection[Meeting], person: int, at: datetime) -> None:
     """A check-in that is saved late can change where the person's later ones at a door count."""
-    marks.judge_arrival([each.pk for each in meetings], person)
+    marks.judge_arrival([each.pk for each in meetings], [person])
     at_a_door = CheckIn.objects.filter(person=person, tied=False, since__gt=at)
     for meeting in meetings:
         if at_a_door.filter(gallery=meeting.gallery_id, since__lt=meeting.closing_time).exists():
@@ -49,11 +49,14 @@ def seen_by_staff_camera(meeting: Meeting, person: int, at: datetime, sighting: 
 
 
 @transaction.atomic
-def still_there(check_in: CheckIn, until: datetime) -> None:
-    assert check_in.meeting_id
-    if may_be_recognised(check_in.person_id):
-        CheckIn.objects.filter(pk=check_in.pk, until__lt=until).update(until=until)
-        marks.judge_arrival([check_in.meeting_id], check_in.person_id)
+def still_there(last_seen: Mapping[CheckIn, datetime]) -> None:
+    """Extend a staff camera's check-ins, but not of someone who has withdrawn since."""
+    consenting = Person.objects.filter(pk__in=[each.person_id for each in last_seen], consent=ConsentState.GIVEN)
+    people = set(consenting.select_for_update().order_by("pk").values_list("pk", flat=True))
+    for check_in, until in last_seen.items():
+        if check_in.person_id in people:
+            CheckIn.objects.filter(pk=check_in.pk, until__lt=until).update(until=until)
+    marks.judge_arrival((each.meeting_id for each in last_seen if each.meeting_id), people)
 
 
 @transaction.atomic

@@ -28,11 +28,11 @@ def judge_again(meetings: Iterable[int], by: User | None = None, cause: str = ""
 
 
 @transaction.atomic
-def judge_arrival(meetings: Iterable[int], person: int) -> None:
-    """The same after one more check-in. At a meeting that is under way, that can change no other person's mark."""
+def judge_arrival(meetings: Iterable[int], people: Collection[int]) -> None:
+    """The same after more check-ins of these people. At a meeting that is under way, no other mark can change."""
     for meeting in lock(meetings):
         is_under_way = meeting.held and meeting.state == Meeting.State.OPEN and timezone.now() < meeting.closing_time
-        _judge(meeting, [person] if is_under_way else None, None, "")
+        _judge(meeting, people if is_under_way else None, None, "")
 
 
 def lock(meetings: Iterable[int]) -> list[Meeting]:

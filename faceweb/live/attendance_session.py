@@ -84,6 +84,8 @@ class AttendanceSession(Session):
         serving = _markable(situation, now)
         has_changed, self._serving = serving != self._serving, serving
         self._desk.see_off(self._visits.end_members() if has_changed else self._visits.end_lapsed(now))
+        if has_changed or self._coverage.has_paused(now):
+            self._desk.note_who_is_still_there()
         self._coverage.keep_only(_still_open(serving, now), now)
 
     def _face(self, frame: Frame, sight: Sight, recognisers: dict[Gallery, Recogniser], now: datetime) -> Reply:
@@ -118,6 +120,7 @@ class AttendanceSession(Session):
         with self._lock:
             self._is_closed = True
             self._desk.see_off(self._visits.end_members())
+            self._desk.note_who_is_still_there()
             self._coverage.close(cut_off=cut_off)
 
 

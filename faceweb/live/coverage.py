@@ -40,10 +40,12 @@ class CoverageLog:
             outbox.put(_heard, self._key, now, replacing=(_heard, self._key))
         return True
 
+    def has_paused(self, now: datetime) -> bool:
+        return self._last_frame is None or abs(now - self._last_frame) > MAX_PAUSE
+
     def keep_only(self, meetings: Collection[int], now: datetime) -> None:
         """End the stretches of all other meetings; and every stretch, if frames have stopped coming."""
-        has_paused = self._last_frame is None or abs(now - self._last_frame) > MAX_PAUSE
-        for meeting in [each for each in self._since if has_paused or each not in meetings]:
+        for meeting in [each for each in self._since if self.has_paused(now) or each not in meetings]:
             self._report(meeting, ended=True)
             del self._since[meeting]
 

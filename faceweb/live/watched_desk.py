@@ -21,6 +21,7 @@ class WatchedDesk(Desk):
     def __init__(self, coverage: CoverageLog) -> None:
         self._coverage = coverage
         self._arrivals: dict[Visit, Future[Arrival]] = {}
+        self._departed: dict[Visit, Future[Arrival]] = {}  # since the last note
 
     def receive(self, visit: Visit, frame: Picture, track: Track, meetings: list[Meeting]) -> dict[str, str]:
         if meetings and (visit not in self._arrivals or has_failed(self._arrivals[visit])):
@@ -30,13 +31,13 @@ class WatchedDesk(Desk):
         return {"mark": status} if status else {}
 
     def note_who_is_still_there(self) -> None:
-        for visit, arrival in self._arrivals.items():
-            outbox.put(_still_there, arrival, visit.latest, replacing=visit)
+        """For everyone at once, since each write judges the meeting again."""
+        visits, self._departed = self._arrivals | self._departed, {}
+        if visits:
+            outbox.put(_still_there, {arrival: visit.latest for visit, arrival in visits.items()})
 
     def see_off(self, visits: Collection[Visit]) -> None:
-        for visit in visits:
-            if arrival := self._arrivals.pop(visit, None):
-                outbox.put(_still_there, arrival, visit.latest, replacing=visit)
+        self._departed |= {visit: self._arrivals.pop(visit) for visit in visits if visit in self._arrivals}
 
 
 def _check_in(meeting: Meeting, visit: Visit) -> Arrival:
@@ -47,7 +48,7 @@ def _check_in(meeting: Meeting, visit: Visit) -> Arrival:
     return check_in, status if check_in else None
 
 
-def _still_there(arrival: Future[Arrival], until: datetime) -> None:
-    check_in, _ = written(arrival) or (None, None)
-    if check_in and until > check_in.until:
-        check_ins.still_there(check_in, until)
+def _still_there(last_seen: dict[Future[Arrival], datetime]) -> None:
+    arrivals = [(written(arrival) or (None, None), until) for arrival, until in last_seen.items()]
+    if stays := {check_in: until for (check_in, _), until in arrivals if check_in and until > check_in.until}:
+        check_ins.still_there(stays)

@@ -337,7 +337,7 @@ def test_meetings_open_again_after_the_clock_was_ten_days_ahead(clock, gallery, 
 def test_wrong_person_keeps_times_and_staffs_mark_and_is_logged_and_undone(clock, gallery, staff, ada, alan):
     lecture = meeting_at(gallery, 9, 10)
     sighting = on_camera(lecture, ada, clock.set(moment(9)))
-    check_ins.still_there(sighting.check_ins.get(), clock.set(moment(9, 45)))
+    check_ins.still_there({sighting.check_ins.get(): clock.set(moment(9, 45))})
     set_mark(staff, lecture, ada, "late")
     staff.post(f"/sightings/{sighting.pk}/", {"person": alan.pk})
     assert (register(lecture), hours_at(lecture, alan)) == ({"Ada": "late", "Alan": "present"}, 0.75)
