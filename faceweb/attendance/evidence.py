@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 
 from faceweb.attendance.judging import doubt, facts
 from faceweb.attendance.judging.attribution import counted_at
-from faceweb.attendance.models import CheckIn
+from faceweb.attendance.models import ATTENDED, CheckIn, Source
 from faceweb.devices.models import Key
 from faceweb.schedule.models import Meeting, MeetingQuerySet
 
@@ -72,7 +72,14 @@ def doubt_about(meeting: Meeting) -> doubt.Doubt | None:
         here, Q(revoked=None) | Q(revoked__gt=meeting.starts), scope=Key.Scope.KIOSK, created__lt=meeting.ends
     )
     coverage = _read(doubt.Coverage, meeting.coverage.all())
-    return doubt.doubt_about(_fact(meeting, ()), coverage, list(kiosks.values_list("pk", flat=True)))
+    other_check_ins = meeting.check_ins.filter(withdrawn=False).exclude(source=Source.CAMERA)
+    by_staff = meeting.decisions.filter(withdrawn=False, status__in=ATTENDED)
+    return doubt.doubt_about(
+        _fact(meeting, ()),
+        coverage,
+        list(kiosks.values_list("pk", flat=True)),
+        has_other_evidence=bool(coverage) and (other_check_ins.exists() or by_staff.exists()),
+    )
 
 
 def _fact(meeting: Meeting, people: Collection[int] | None) -> facts.Meeting:

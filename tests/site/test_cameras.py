@@ -133,6 +133,7 @@ def test_a_camera_that_runs_past_the_end_lets_the_meeting_close(server, gallery,
     meeting = meeting_in(trained(gallery), -30)
     with server.camera(f"meetings/{meeting.pk}", cookie=owner.cookie) as camera:
         camera.wait_for(ADA, "mark")
+        meeting.coverage.create(since=meeting.starts, until=timezone.now())  # an earlier, longer stretch
         Meeting.objects.update(ends=timezone.now())
         marks.follow_the_clock()
         eventually(lambda: camera.show(ADA)["meeting"] is None and phase(meeting) == "closed")
@@ -140,8 +141,11 @@ def test_a_camera_that_runs_past_the_end_lets_the_meeting_close(server, gallery,
     assert register(meeting) == {"Ada": "late", "Alan": "absent"}
 
 
-def test_a_camera_opened_by_mistake_makes_nobody_absent_though_it_saw_a_member(server, gallery, ada, alan, owner):
-    stray = meetings.start_unplanned(trained(gallery), owner.user)
+@pytest.mark.parametrize("planned", [False, True])
+def test_a_camera_opened_by_mistake_makes_nobody_absent_though_it_saw_a_member(
+    server, gallery, ada, alan, owner, planned
+):
+    stray = meeting_in(trained(gallery), 0) if planned else meetings.start_unplanned(trained(gallery), owner.user)
     with server.camera(f"meetings/{stray.pk}", cookie=owner.cookie) as camera:
         camera.wait_for(ADA, "mark")
     eventually(lambda: stray.coverage.filter(ended=True).exists())

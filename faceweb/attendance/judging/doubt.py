@@ -8,7 +8,7 @@ from enum import Enum
 from faceweb.attendance.judging.facts import Meeting
 
 TOLERATED_GAP = timedelta(minutes=2)
-MIN_UNPLANNED_CAMERA = timedelta(seconds=30)
+MIN_CAMERA_TIME = timedelta(seconds=10)  # A camera that ran for less was opened by mistake.
 
 
 class Doubt(Enum):
@@ -27,14 +27,17 @@ class Coverage:
     ended: bool  # in good order, with all that it saw saved
 
 
-def doubt_about(meeting: Meeting, coverage: Collection[Coverage], kiosks: Collection[int]) -> Doubt | None:
+def doubt_about(
+    meeting: Meeting, coverage: Collection[Coverage], kiosks: Collection[int], *, has_other_evidence: bool
+) -> Doubt | None:
+    """`has_other_evidence` says that somebody was marked or checked in, but not by a staff camera."""
     if not all(stretch.ended for stretch in coverage):
         return Doubt.CUT_OFF
     # Each kiosk may stand at a door of its own, so each must have been there throughout.
     if any(_has_gap(meeting, [stretch for stretch in coverage if stretch.kiosk == kiosk]) for kiosk in kiosks):
         return Doubt.KIOSK_OFFLINE
     running = sum((stretch.until - stretch.since for stretch in coverage), timedelta())
-    if meeting.late_after is None and coverage and running < MIN_UNPLANNED_CAMERA:
+    if coverage and running < MIN_CAMERA_TIME and not has_other_evidence:
         return Doubt.BRIEF
     return None
 

@@ -56,7 +56,7 @@ def _change_members(request: HttpRequest, gallery: Gallery, user: User) -> None:
         messages.success(request, f"{who} taken back, from today. The time away does not count.")
     elif "remove" in request.POST:
         memberships.leave(gallery, people, user)
-        messages.success(request, f"{who} removed. Their marks stay, and you can take them back.")
+        messages.success(request, f"{who} removed. Their earlier marks stay, and you can take them back.")
     elif target := policy.galleries_run_by(user).filter(pk__in=numbers(request.POST.getlist("to"))).first():
         memberships.move(gallery, target, people, user)
         messages.success(request, f"{who} moved to {target}.")
