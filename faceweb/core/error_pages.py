@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
 from faceweb.core.conflicts import is_conflict
+from faceweb.core.errors import RefusedError
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,8 @@ def server_error(request: HttpRequest) -> HttpResponse:
     error = sys.exception()
     if _is_impossible_value(error):
         return answer(request, NOT_FOUND)
+    if isinstance(error, RefusedError):
+        return answer(request, Problem(409, "refused", "That cannot be done", str(error)))
     if is_conflict(error):
         return answer(request, CONFLICT)
     return answer(request, UNAVAILABLE if isinstance(error, DatabaseError | InterfaceError) else FAULT)

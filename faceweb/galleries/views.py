@@ -22,12 +22,18 @@ def home(request: HttpRequest) -> HttpResponse:
     if not request.user.is_authenticated:
         return render(request, "galleries/welcome.html", {"needs_setup": bool(setup_token())})
     user = signed_in(request)
-    if not user.is_staff:
-        return redirect("my_record")
     galleries = policy.galleries_run_by(user)
+    assisted = policy.galleries_assisted_by(user).exclude(pk__in=galleries)
+    if not user.is_staff and not assisted:
+        return redirect("my_record")
     members = policy.current_memberships(galleries).values_list("gallery", "person").distinct()
     sizes = Counter(gallery for gallery, _ in members)
-    return render(request, "galleries/home.html", {"galleries": [(each, sizes[each.pk]) for each in galleries]})
+    context = {
+        "galleries": [(each, sizes[each.pk]) for each in galleries if not each.archived],
+        "archived": [each for each in galleries if each.archived],
+        "assisted": assisted,
+    }
+    return render(request, "galleries/home.html", context)
 
 
 @transaction.atomic

@@ -38,7 +38,7 @@ def in_gallery(visitor: Visitor, gallery: Gallery) -> Credential | None:
         return of_key(key)
     if visitor.authorization or (user := visitor.user()) is None:
         return None
-    if policy.galleries_run_by(user).filter(pk=gallery.pk).exists():
+    if policy.galleries_marked_by(user).filter(pk=gallery.pk).exists():
         return Credential(Camera.Kind.WATCHED, f"Camera of {user.username}", Source.CAMERA)
     return of_member(visitor, gallery)
 

@@ -66,11 +66,11 @@ def _of_gallery(credential: Credential, queries: SharedQueries, gallery: Gallery
 
 
 def _gallery(slug: str) -> Gallery | None:
-    return Gallery.objects.filter(slug=slug).first()
+    return Gallery.objects.filter(slug=slug, archived=None).first()
 
 
 def _meeting(pk: int) -> Meeting | None:
-    return Meeting.objects.select_related("gallery").filter(pk=pk).first()
+    return Meeting.objects.select_related("gallery").filter(pk=pk, gallery__archived=None).first()
 
 
 def _earliest_open(gallery: Gallery) -> list[Meeting]:

@@ -8,7 +8,7 @@ from django.utils import timezone
 from faceweb.accounts.access import signed_in
 from faceweb.devices.models import Key, Pairing
 from faceweb.galleries import policy
-from faceweb.galleries.access import gallery_for
+from faceweb.galleries.access import gallery_for, is_assisting
 from faceweb.galleries.models import Gallery, Membership
 from faceweb.live.visitor import KIOSK_COOKIE
 from faceweb.schedule import meetings
@@ -20,7 +20,7 @@ KIOSK_COOKIE_SECONDS = 400 * 24 * 3600  # the longest that browsers allow; it is
 
 def take_attendance(request: HttpRequest, slug: str) -> HttpResponse:
     """Go straight to the camera if it is plain which meeting is meant, and ask if not."""
-    gallery, user = gallery_for(request, slug), signed_in(request)
+    gallery, user = gallery_for(request, slug, or_assistants=True), signed_in(request)
     found, form = meetings.candidates(gallery), GroupsForm(gallery, request.POST if "new" in request.POST else None)
     if form.is_valid():
         return redirect("camera", meetings.start_unplanned(gallery, user, form.cleaned_data["groups"]).pk)
@@ -30,11 +30,15 @@ def take_attendance(request: HttpRequest, slug: str) -> HttpResponse:
         if not found and not gallery.groups.exists():
             return redirect("camera", meetings.start_unplanned(gallery, user).pk)
         return redirect("take_attendance", slug)
-    return render(request, "live/choose_meeting.html", {"gallery": gallery, "found": found, "form": form})
+    return render(
+        request,
+        "live/choose_meeting.html",
+        {"gallery": gallery, "found": found, "form": form, "assisting": is_assisting(request, gallery)},
+    )
 
 
 def camera(request: HttpRequest, pk: int) -> HttpResponse:
-    meeting = meeting_for(request, pk)
+    meeting = meeting_for(request, pk, or_assistants=True)
     if not meeting.takes_staff_camera:
         return redirect(meeting)
     return render(request, "live/camera.html", {"gallery": meeting.gallery, "meeting": meeting})

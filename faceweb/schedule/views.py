@@ -66,7 +66,8 @@ def edit_meeting(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def change_state(request: HttpRequest, pk: int) -> HttpResponse:
-    meeting, user = meeting_for(request, pk), signed_in(request)
+    is_for_staff = "cancel" in request.POST or "restore" in request.POST
+    meeting, user = meeting_for(request, pk, or_assistants=not is_for_staff), signed_in(request)
     closed = "The meeting is closed, and the rest are marked absent."
     with refusals_shown(request):
         if "close" in request.POST:
@@ -83,6 +84,6 @@ def change_state(request: HttpRequest, pk: int) -> HttpResponse:
             meetings.reopen(meeting, user)
             if request.POST["reopen"] == "camera":
                 return redirect("camera", pk)
-        elif "cancel" in request.POST or "restore" in request.POST:
+        elif is_for_staff:
             meetings.set_cancelled(meeting, "cancel" in request.POST, user)
     return redirect(meeting)

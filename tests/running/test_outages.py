@@ -15,7 +15,7 @@ ADA, ALAN, NOBODY = faces.scene(faces.head(1)), faces.scene(faces.head(2)), face
 END_IT = """
 from faceweb.attendance.marks import follow_the_clock
 meeting = Meeting.objects.get()
-meeting.coverage.create(since=meeting.starts - timezone.timedelta(minutes=5), until=meeting.starts)  # It ran before too.
+meeting.coverage.create(since=meeting.starts - timezone.timedelta(minutes=5), until=meeting.starts)  # It ran earlier.
 Meeting.objects.update(ends=timezone.now())
 follow_the_clock()
 print(Meeting.objects.get().phase, *Mark.objects.order_by("person").values_list("status", flat=True))

@@ -8,12 +8,14 @@ from websockets.exceptions import InvalidStatus
 
 from faceweb.accounts.first_run import setup_token
 from faceweb.accounts.models import AuditEntry, User
+from faceweb.attendance import decisions
 from faceweb.devices.models import Key, Room
 from faceweb.enrolment.models import DraftPhoto
 from faceweb.galleries.models import Gallery
 from faceweb.recognisers import jobs
 from faceweb.recognisers.models import model_in_use
 from faceweb.urls import sockets
+from tests import faces
 from tests.conftest import PASSWORD, trained
 from tests.site.records import see, slot
 
@@ -156,3 +158,34 @@ def test_pages_carry_a_strict_policy_and_are_not_cached(owner):
     assert "default-src 'self'" in headers["Content-Security-Policy"]
     assert "unsafe" not in headers["Content-Security-Policy"]
     assert "no-store" in headers["Cache-Control"]
+
+
+def test_an_assistant_takes_attendance_and_does_nothing_else(addresses, gallery, alan, member, server):
+    gallery.assistants.add(member.user)
+    for address in set(addresses) - {"/galleries/physics/take-attendance/"}:  # Their meeting is long over.
+        for response in (member.get(address), member.post(address)):
+            assert (response.status_code < 500, b"Alan" in response.content) == (True, False), address
+    camera = member.post("/galleries/physics/take-attendance/", {"new": ""}).url
+    register, meeting = camera.removesuffix("camera/"), gallery.meetings.last()
+    decisions.decide(meeting, [alan.pk], "excused", None, "In hospital")
+    page = member.get(register).text
+    assert ("Alan" in page, "hospital" in page, "/reports/" in page) == (True, False, False)
+    with server.camera(f"meetings/{meeting.pk}", cookie=member.cookie) as socket:
+        assert socket.wait_for(faces.scene(faces.head(1)), "mark") == "present"
+    member.post(register, {"person": alan.pk, "status": "late"})
+    assert member.post(f"{register}state/", {"cancel": ""}).status_code == 404
+    member.post(f"{register}state/", {"finish": ""})
+    assert (meeting.marks.get(person=alan).status, gallery.meetings.last().phase) == ("late", "closed")
+    assert [member.get(register + page).status_code for page in ("edit/", f"marks/{alan.pk}/")] == [404, 404]
+
+
+def test_an_archived_gallery_is_read_but_not_changed(gallery, alan, owner):
+    meeting = slot(gallery).meetings.get()
+    sighting, secret = see(meeting, alan, 0), Key.issue(gallery, "Program", "write", None)
+    Gallery.objects.update(archived=gallery.today())
+    for address in (meeting.get_absolute_url(), f"/sightings/{sighting.pk}/", "/galleries/physics/people/new/"):
+        assert owner.get(address).status_code == 200
+        assert "is archived" in owner.post(address, {"person": alan.pk, "status": "absent", "name": "New"}).text
+    program = Client(headers={"Authorization": f"Bearer {secret}"})
+    answers = [call("/api/v1/galleries/physics/meetings/").status_code for call in (program.get, program.post)]
+    assert (answers, alan.marks.get().status) == ([200, 409], "present")

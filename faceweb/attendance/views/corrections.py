@@ -9,6 +9,7 @@ from faceweb.attendance import corrections
 from faceweb.attendance.forms import CorrectionForm
 from faceweb.core.errors import RefusedError
 from faceweb.galleries import policy
+from faceweb.galleries.access import entered
 from faceweb.history.access import snapshots_open_to
 from faceweb.history.models import Sighting
 from faceweb.people.models import ConsentState
@@ -18,7 +19,7 @@ def correct(request: HttpRequest, pk: int) -> HttpResponse:
     user = signed_in(request)
     sighting = get_object_or_404(Sighting.objects.filter(gallery__in=policy.galleries_run_by(user)), pk=pk)
     gallery = sighting.gallery
-    timezone.activate(gallery.zone)
+    entered(request, gallery)
     # A night shift expects the members of the day on which it began.
     days = {timezone.localdate(sighting.at), *gallery.meetings.open_at(sighting.at).values_list("day", flat=True)}
     members = (gallery.members_on(min(days)) | gallery.members_on(max(days))).filter(consent=ConsentState.GIVEN)

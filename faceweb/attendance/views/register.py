@@ -15,6 +15,7 @@ from faceweb.attendance.models import ATTENDED, Mark, Status
 from faceweb.attendance.tallies import tallies
 from faceweb.core.errors import RefusedError
 from faceweb.core.pages import counted, numbers, page_of, refusals_shown
+from faceweb.galleries.access import is_assisting
 from faceweb.people.models import Person
 from faceweb.schedule.access import meeting_for
 from faceweb.schedule.models import Meeting
@@ -29,8 +30,9 @@ class Line:
     mark: Mark | None
 
 
-def _summary(meeting: Meeting) -> dict[str, Any]:
+def _summary(request: HttpRequest, meeting: Meeting) -> dict[str, Any]:
     return {
+        "assisting": is_assisting(request, meeting.gallery),
         "meeting": meeting,
         "tally": tallies(meeting.marks.all(), "meeting")[meeting.pk],
         "unmarked": meeting.expected().exclude(pk__in=meeting.marks.values("person")).count(),
@@ -47,7 +49,7 @@ def _lines(meeting: Meeting, people: list[Person]) -> list[Line]:
 
 
 def register(request: HttpRequest, pk: int) -> HttpResponse:
-    meeting = meeting_for(request, pk)
+    meeting = meeting_for(request, pk, or_assistants=True)
     if request.method == "POST":
         set_marks(request, meeting)
         return redirect(request.get_full_path())
@@ -70,7 +72,7 @@ def register(request: HttpRequest, pk: int) -> HttpResponse:
         "latest": latest,
         "statuses": Status.choices,
     }
-    return render(request, "attendance/register.html", context | _summary(meeting))
+    return render(request, "attendance/register.html", context | _summary(request, meeting))
 
 
 def set_marks(request: HttpRequest, meeting: Meeting) -> None:
@@ -91,16 +93,16 @@ def set_marks(request: HttpRequest, meeting: Meeting) -> None:
 
 def changes(request: HttpRequest, pk: int) -> HttpResponse:
     """What has changed since the page was drawn, as cells that take the place of the old ones."""
-    meeting, since = meeting_for(request, pk), max(numbers(request.GET.getlist("since")), default=0)
+    meeting, since = meeting_for(request, pk, or_assistants=True), max(numbers(request.GET.getlist("since")), default=0)
     latest = _latest_change(meeting)
     people = Person.objects.filter(pk__in=meeting.changes.filter(pk__gt=since).values("person"))
     context = {"lines": _lines(meeting, list(people)), "latest": latest}
-    return render(request, "attendance/register_changes.html", context | _summary(meeting))
+    return render(request, "attendance/register_changes.html", context | _summary(request, meeting))
 
 
 def arrivals(request: HttpRequest, pk: int) -> HttpResponse:
     """The list beside the camera's picture. Its one button marks present someone whom staff had excused."""
-    meeting, refusal = meeting_for(request, pk), ""
+    meeting, refusal = meeting_for(request, pk, or_assistants=True), ""
     if people := numbers(request.POST.getlist("present")):
         try:
             decisions.decide(meeting, people, Status.PRESENT, signed_in(request))
@@ -109,4 +111,4 @@ def arrivals(request: HttpRequest, pk: int) -> HttpResponse:
     here = meeting.marks.filter(Q(status__in=ATTENDED) | Q(first_seen__isnull=False)).select_related("person")
     latest_first = sorted(here, key=lambda mark: (mark.is_overruled, mark.first_seen or meeting.opens), reverse=True)
     context = {"marks": latest_first[:MAX_ARRIVALS], "refusal": refusal}
-    return render(request, "attendance/arrivals.html", context | _summary(meeting))
+    return render(request, "attendance/arrivals.html", context | _summary(request, meeting))

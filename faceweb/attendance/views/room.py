@@ -12,6 +12,7 @@ from faceweb.attendance import check_ins
 from faceweb.attendance.models import ATTENDED
 from faceweb.core.names import folded
 from faceweb.core.pages import numbers, refusals_shown
+from faceweb.galleries.access import is_assisting
 from faceweb.people.models import Photo
 from faceweb.recognisers.model_pictures import data_url
 from faceweb.recognisers.recogniser import Member, Recogniser, recogniser_for
@@ -45,7 +46,7 @@ def propose(recogniser: Recogniser, file: IO[bytes]) -> list[Proposal]:
 
 
 def room(request: HttpRequest, pk: int) -> HttpResponse:
-    meeting = meeting_for(request, pk)
+    meeting = meeting_for(request, pk, or_assistants=True)
     if "apply" in request.POST:
         return _apply(request, meeting)
     recogniser, files = recogniser_for(meeting.gallery), request.FILES.getlist("photos")
@@ -64,6 +65,7 @@ def room(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "gallery": meeting.gallery,
         "meeting": meeting,
+        "assisting": is_assisting(request, meeting.gallery),
         "searched": bool(files),
         "named": [(best[member], enrolled.get(member.pk), marks.get(member.pk)) for member in members],
         "unknown": [each for each in proposals if not each.member],
