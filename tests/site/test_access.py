@@ -161,7 +161,7 @@ def test_pages_carry_a_strict_policy_and_are_not_cached(owner):
 
 
 def test_an_assistant_takes_attendance_and_does_nothing_else(addresses, gallery, alan, member, server):
-    gallery.assistants.add(member.user)
+    trained(gallery).assistants.add(member.user)
     for address in set(addresses) - {"/galleries/physics/take-attendance/"}:  # Their meeting is long over.
         for response in (member.get(address), member.post(address)):
             assert (response.status_code < 500, b"Alan" in response.content) == (True, False), address
