@@ -13,7 +13,7 @@ import tzlocal
 from sqlalchemy.pool import NullPool
 
 from faceweb.core import service_urls
-from faceweb.core.environment import flag, number, time_zone
+from faceweb.core.environment import flag, number, secret, time_zone
 from faceweb.core.private_files import kept
 
 django_stubs_ext.monkeypatch()
@@ -130,6 +130,8 @@ INSTALLED_APPS = [
     "faceweb.accounts",
     "faceweb.people",
     "faceweb.galleries",
+    "faceweb.staff",
+    "faceweb.sso",
     "faceweb.recognisers",
     "faceweb.devices",
     "faceweb.enrolment",
@@ -206,6 +208,12 @@ AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = AXES_VERBOSE = False
 AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
+
+OIDC_ISSUER: str = env.str("FACEWEB_OIDC_ISSUER", "").strip()
+OIDC_CLIENT_ID: str = env.str("FACEWEB_OIDC_CLIENT_ID", "").strip()
+OIDC_CLIENT_SECRET = secret("FACEWEB_OIDC_CLIENT_SECRET")
+OIDC_NAME: str = env.str("FACEWEB_OIDC_NAME", "").strip() or "single sign-on"
+OIDC_TRUST_EMAIL: bool = flag("FACEWEB_OIDC_TRUST_EMAIL", False)
 
 _email = service_urls.email("EMAIL_URL")
 globals().update(_email)

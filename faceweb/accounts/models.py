@@ -1,6 +1,8 @@
 from __future__ import annotations
 
 import hashlib
+import itertools
+import re
 from typing import Any
 
 from django.contrib.auth.models import AbstractUser, Group, Permission
@@ -46,6 +48,19 @@ class User(AbstractUser):
         self.is_superuser, self.is_staff = role == Role.ADMINISTRATOR, role != Role.MEMBER
 
 
+def is_only_administrator(user: User) -> bool:
+    """Call it within a transaction. The lock stops two administrators from demoting each other at once."""
+    administrators = User.objects.filter(is_superuser=True, is_active=True).order_by("pk").select_for_update()
+    return list(administrators) == [user]
+
+
+def free_username(email: str) -> str:
+    """A user name made from the first part of an address, which no account has yet."""
+    stem = re.sub(r"[^\w.+-]", "", email.rpartition("@")[0].lower())[:100] or "user"
+    names = itertools.chain([stem], (f"{stem}{number}" for number in itertools.count(2)))
+    return next(name for name in names if not User.objects.filter(username__iexact=name).exists())
+
+
 def _staff_group() -> Group:
     group, _ = Group.objects.get_or_create(name="Staff")
     group.permissions.set(Permission.objects.filter(codename__in=STAFF_PERMISSIONS))
@@ -60,6 +75,7 @@ class AuditEntry(models.Model):
         ERASURE = "erasure"
         REQUEST = "request", "Erasure request"
         ROLE = "role"
+        SIGN_ON = "sign-on", "Single sign-on"
         KEY = "key"
         SHARING = "sharing", "Shared people"
         GALLERY = "gallery"

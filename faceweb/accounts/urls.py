@@ -10,7 +10,7 @@ def page(name: str) -> dict[str, str]:
 
 urlpatterns = [
     path("setup/<token>/", views.setup, name="setup"),
-    path("sign-in/", auth.LoginView.as_view(**page("sign_in")), name="login"),
+    path("sign-in/", views.SignIn.as_view(), name="login"),
     path("sign-out/", auth.LogoutView.as_view(), name="logout"),
     path("password/", auth.PasswordChangeView.as_view(**page("password")), name="password_change"),
     path("password/done/", auth.PasswordChangeDoneView.as_view(**page("password_done")), name="password_change_done"),

@@ -1,14 +1,16 @@
+from typing import Any
+
 from django.conf import settings
 from django.contrib import auth
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.views import PasswordResetView
+from django.contrib.auth.views import LoginView, PasswordResetView
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.crypto import constant_time_compare
 
 from faceweb.accounts.first_run import setup_token
-from faceweb.accounts.forms import AccountForm
+from faceweb.accounts.forms import AccountForm, SignInForm
 from faceweb.accounts.models import AuditEntry, Role, User, audit
 from faceweb.core.addresses import absolute
 from faceweb.core.pages import posted
@@ -16,6 +18,14 @@ from faceweb.core.pages import posted
 
 def sign_in(request: HttpRequest, user: User) -> None:
     auth.login(request, user, "django.contrib.auth.backends.ModelBackend")
+
+
+class SignIn(LoginView):
+    form_class = SignInForm
+    template_name = "accounts/sign_in.html"
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(**kwargs) | {"provider": settings.OIDC_ISSUER and settings.OIDC_NAME}
 
 
 @login_not_required

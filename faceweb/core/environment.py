@@ -26,5 +26,10 @@ def number(name: str, default: int) -> int:
     return _read(name, default, lambda text: range(100_000).index(int(text)), "a whole number under 100,000")
 
 
+def secret(name: str) -> str:
+    """Exactly as it is given. django-environ would take one that begins with $ for the name of another variable."""
+    return os.environ.get(name, "").strip()
+
+
 def time_zone(name: str, default: str) -> str:
     return _read(name, default, lambda text: ZoneInfo(text).key, "a zone such as Europe/Paris")

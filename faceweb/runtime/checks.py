@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.core import checks
 
+from faceweb.core.addresses import is_this_machine_only
 from recognition.weights import SFACE, YUNET
 
 
@@ -38,3 +39,27 @@ def check_settings(**_: Any) -> list[checks.CheckMessage]:
     }
     found: list[checks.CheckMessage] = [checks.Error(text) for text, wrong in errors.items() if wrong]
     return found + [checks.Warning(text) for text, wrong in warnings.items() if wrong]
+
+
+@checks.register("faceweb")
+def check_single_sign_on(**_: Any) -> list[checks.CheckMessage]:
+    """No message repeats a value, since a secret may have been put in the wrong variable."""
+    needed = ("OIDC_ISSUER", "OIDC_CLIENT_ID", "OIDC_CLIENT_SECRET")
+    missing = [f"FACEWEB_{name}" for name in needed if not getattr(settings, name)]
+    errors = {
+        f"Single sign-on also needs {' and '.join(missing)}.": 0 < len(missing) < len(needed),
+        "FACEWEB_OIDC_ISSUER must be the provider's https:// address, such as https://id.example.org/realms/staff.": (
+            settings.OIDC_ISSUER and not _is_issuer(settings.OIDC_ISSUER)
+        ),
+        "FACEWEB_OIDC_ISSUER must end before /.well-known/.": "/.well-known/" in settings.OIDC_ISSUER,
+    }
+    return [checks.Error(text) for text, wrong in errors.items() if wrong]
+
+
+def _is_issuer(text: str) -> bool:
+    try:
+        address = urlsplit(text)
+    except ValueError:
+        return False
+    is_private = address.scheme == "https" or (address.scheme == "http" and is_this_machine_only(text))
+    return is_private and bool(address.hostname) and not (address.username or address.query or address.fragment)

@@ -7,8 +7,9 @@ from django.contrib.auth.forms import UserChangeForm, UserCreationForm
 from django.http import HttpRequest
 
 from faceweb.accounts.access import signed_in
-from faceweb.accounts.models import AuditEntry, Role, User, audit
+from faceweb.accounts.models import AuditEntry, Role, User, audit, is_only_administrator
 from faceweb.backoffice.admin.base import Admin, ReadOnly
+from faceweb.sso.links import disconnect
 
 
 class NewAccountForm(UserCreationForm[User]):
@@ -17,6 +18,11 @@ class NewAccountForm(UserCreationForm[User]):
 
 class AccountChangeForm(UserChangeForm[User]):
     role = forms.ChoiceField(choices=Role.choices)
+    disconnect = forms.BooleanField(
+        label="Disconnect single sign-on",
+        required=False,
+        help_text="For someone who has a new account at the provider. Their next sign-in there connects it afresh.",
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -24,10 +30,7 @@ class AccountChangeForm(UserChangeForm[User]):
 
     def clean(self) -> None:
         stays = self.cleaned_data.get("role") == Role.ADMINISTRATOR and self.cleaned_data.get("is_active")
-        if (
-            not stays
-            and not User.objects.filter(is_superuser=True, is_active=True).exclude(pk=self.instance.pk).exists()
-        ):
+        if not stays and is_only_administrator(self.instance):
             raise forms.ValidationError("This is the only administrator. Make another one first.")
 
 
@@ -40,6 +43,10 @@ class UserAdmin(Admin, auth_admin.UserAdmin[User]):
     list_filter = ["is_staff", "is_active"]
     actions = None
 
+    def get_fieldsets(self, request: HttpRequest, obj: User | None = None) -> Any:
+        connected = [(None, {"fields": ["disconnect"]})] if obj and obj.sso_links.exists() else []
+        return [*super().get_fieldsets(request, obj), *connected]
+
     def has_delete_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
         """The record of who changed a mark needs their account. Make it inactive instead."""
         return False
@@ -47,6 +54,8 @@ class UserAdmin(Admin, auth_admin.UserAdmin[User]):
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
         obj.role = Role(form.cleaned_data["role"])
         obj.save()
+        if form.cleaned_data.get("disconnect"):
+            disconnect(obj, signed_in(request))
         if not change or {"role", "is_active"} & set(form.changed_data):
             state = obj.role if obj.is_active else "inactive"
             audit(signed_in(request), AuditEntry.Action.ROLE, f"Account {obj.pk} is now {state}.")

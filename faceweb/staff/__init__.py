@@ -1,0 +1,1 @@
+"""Inviting staff, and giving them roles and galleries."""
