@@ -13,6 +13,12 @@ def loosely(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
 
 
+def in_other_order(name: str) -> str:
+    """“Ada Lovelace” for “Lovelace, Ada”. A name without exactly one comma stays as it is."""
+    last, *first = name.split(",")
+    return f"{first[0].strip()} {last.strip()}".strip() if len(first) == 1 else name
+
+
 def folded(text: str) -> str:
     """Without case or accents, for searching and sorting: “Élodie” and “elodie” give the same."""
     letters = unicodedata.normalize("NFKD", text.replace("\0", "")).casefold().translate(_WITHOUT_STROKES)

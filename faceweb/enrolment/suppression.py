@@ -1,18 +1,16 @@
 """Keyed hashes of erased people's ids, names and photo files, so that no import brings them back."""
 
-import re
 import secrets
 from collections.abc import Collection, Iterable
 
 from django.utils.crypto import salted_hmac
 
 from faceweb.core.errors import RefusedError
-from faceweb.core.names import loosely
+from faceweb.core.names import in_other_order, loosely
 from faceweb.enrolment.models import SuppressedHash
-from faceweb.people.models import Consent, ConsentState, Person
+from faceweb.people.models import Alias, Consent, ConsentState, Person
 
 ID, NAME, PHOTO = "id", "name", "photo"
-GENERATED_CODE = re.compile(r"P-[0-9a-f]{10}")  # as `generated_code` makes them
 ERASED_PHOTO = "It is a photo of someone who was erased, or asked to be. Only their own consent brings it back."
 ERASED_PERSON = (
     "Someone with this id or name was erased, and can come back only by their own consent: send an invitation. "
@@ -26,8 +24,11 @@ def suppress_photos(person: Person) -> None:
 
 
 def suppress_identity(person: Person) -> None:
-    """The name too, since a folder may be named by either."""
-    _suppress(person, [(ID, person.code), (NAME, person.name)])
+    """The name too, since a folder may be named by either, and the ids and names that they had before."""
+    former = person.aliases.filter(kind__in=[Alias.Kind.ID, Alias.Kind.NAME]).values_list("kind", "value")
+    _suppress(
+        person, list({(kind, loosely(value)) for kind, value in [(ID, person.code), (NAME, person.name), *former]})
+    )
 
 
 def _suppress(person: Person, values: list[tuple[str, str]]) -> None:
@@ -55,7 +56,7 @@ class SuppressionList:
 
     def check_label(self, label: str) -> None:
         """Refuse to create a person from a folder that has an erased person's id or name."""
-        if self._matching([(ID, label), (NAME, label)]):
+        if self._matching([(ID, label), (NAME, label), (NAME, in_other_order(label))]):
             raise RefusedError(ERASED_PERSON)
 
     def check_person(self, person: Person) -> None:
@@ -63,7 +64,7 @@ class SuppressionList:
 
         A roster without ids gives out new ones, so such a member is known by name.
         """
-        identity = (NAME, person.name) if GENERATED_CODE.fullmatch(person.code) else (ID, person.code)
+        identity = (NAME, person.name) if person.has_generated_code else (ID, person.code)
         if not (erasures := self._matching([(ID, person.code), identity])):
             return
         consents = person.consent_records.filter(state=ConsentState.GIVEN)

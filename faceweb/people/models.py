@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import re
 import secrets
 import uuid
 from typing import Any
@@ -9,8 +10,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from faceweb.accounts.models import User
+from faceweb.core.errors import RefusedError
 from faceweb.core.fields import FoldedField
-from faceweb.core.names import folded
+from faceweb.core.names import folded, loosely
 from faceweb.people.signals import Change, announce
 from recognition.faces import Box
 from recognition.portraits import Portrait
@@ -40,6 +42,10 @@ class PersonQuerySet(models.QuerySet["Person"]):
         """The same, by name or whole id alone."""
         by_name = [models.Q(sort_name__contains=word) for word in folded(text).split()[:MAX_SEARCH_WORDS]]
         return self.filter(models.Q(*by_name) | models.Q(code=text.strip())) if by_name else self
+
+    def once_called(self, kind: Alias.Kind, value: str) -> PersonQuerySet:
+        """Those who had this id, name or email before a merge or a rename. Try the present ones first."""
+        return self.filter(aliases__kind=kind, aliases__key=loosely(value))
 
 
 class Person(models.Model):
@@ -91,25 +97,69 @@ class Person(models.Model):
         return [str(self.uuid), *self.merged]
 
     @property
+    def has_generated_code(self) -> bool:
+        return re.fullmatch(r"P-[0-9a-f]{10}", self.code) is not None
+
+    @property
     def consents(self) -> bool:
         return self.consent == ConsentState.GIVEN
 
     @transaction.atomic
     def save_details(self) -> None:
-        """Save a changed name, id or email, and have cameras use it."""
+        """Save a changed name, id or email, and have cameras use it. Imports still know them by the old name."""
+        old_name = Person.objects.filter(pk=self.pk).values_list("name", flat=True).first()
         self.save()
+        self.remember(Alias.Kind.NAME, old_name or "")
         announce([self.pk], Change.DETAILS)
+
+    def remember(self, kind: Alias.Kind, value: str) -> None:
+        """Keep an id, name or email that they no longer go by."""
+        present = {Alias.Kind.ID: self.code, Alias.Kind.NAME: self.name, Alias.Kind.EMAIL: self.email}[kind]
+        if loosely(value) not in ("", loosely(present)):
+            self.aliases.get_or_create(kind=kind, key=loosely(value), defaults={"value": value})
 
     @transaction.atomic
     def record_consent(self, state: ConsentState, wording: str, by: User | None, how: Consent.How) -> None:
-        """Anything but consent deletes the person's face data at once. Their marks stay."""
-        Person.objects.filter(pk=self.pk).update(consent=state)
+        """Anything but consent deletes the person's face data at once. Their marks stay.
+
+        No program undoes a refusal.
+        """
+        row = Person.objects.filter(pk=self.pk)
+        if state not in REFUSALS and how in (Consent.How.IMPORT, Consent.How.API):
+            present = row.select_for_update().values_list("consent", flat=True).first()
+            if present in REFUSALS:
+                raise RefusedError(f"This person has {present} consent. Only they or staff can change that.")
+        row.update(consent=state)
         self.consent = state
         self.consent_records.create(state=state, wording=wording, by=by, how=how)
         if self.consents:
             announce([self.pk], Change.DETAILS)
         else:
             forget_faces([self.pk])
+
+
+class Alias(models.Model):
+    """A name from before a rename, or an id, name or email that a merge retired. Imports find the person by it.
+
+    An id that was changed by hand is not kept: it was probably a slip, and may be someone else's.
+    """
+
+    class Kind(models.TextChoices):
+        ID = "id"
+        NAME = "name"
+        EMAIL = "email"
+
+    person = models.ForeignKey(Person, models.CASCADE, related_name="aliases")
+    kind = models.CharField(max_length=5, choices=Kind)
+    value = models.TextField()
+    key = models.TextField(db_index=True)  # `loosely(value)`
+
+    class Meta:
+        verbose_name_plural = "aliases"
+        constraints = [models.UniqueConstraint(name="alias_kept_once", fields=["person", "kind", "key"])]
+
+    def __str__(self) -> str:
+        return f"Alias {self.pk}"
 
 
 def forget_faces(people: list[int]) -> None:
@@ -127,6 +177,7 @@ class Consent(models.Model):
         IMPORT = "import", "recorded by an import"
         API = "api", "recorded through the API"
         RESTORE = "restore", "carried over a restore"
+        MERGE = "merge", "carried over a merge"
 
     person = models.ForeignKey(Person, models.CASCADE, related_name="consent_records")
     state = models.CharField(max_length=10, choices=ConsentState)
