@@ -26,7 +26,7 @@ from faceweb.enrolment.suppression import SuppressionList
 from faceweb.galleries import memberships, policy
 from faceweb.galleries.models import Gallery
 from faceweb.history.models import Sighting
-from faceweb.people.models import REFUSALS, Consent, ConsentState, Person, Photo
+from faceweb.people.models import Alias, Consent, ConsentState, Person, Photo
 from faceweb.recognisers import jobs
 from faceweb.recognisers.models import Job
 from faceweb.recognisers.recogniser import recogniser_for
@@ -47,7 +47,9 @@ class View(generics.GenericAPIView[Any]):
         return self.request.auth.gallery
 
     def person(self) -> Person:
-        return get_object_or_404(policy.people_managed_by(self.gallery), code=self.kwargs["id"])
+        people, code = policy.people_managed_by(self.gallery), self.kwargs["id"]
+        retired = people.once_called(Alias.Kind.ID, code).values_list("code", flat=True)
+        return people.filter(code=code).first() or get_object_or_404(people, code=retired.first())
 
     def meeting(self) -> Meeting:
         return get_object_or_404(self.gallery.meetings.all(), pk=self.kwargs["pk"])
@@ -100,6 +102,8 @@ class People(PeopleView, generics.ListCreateAPIView[Any]):
             memberships.join(self.gallery, [person.pk], self.gallery)
             serializer.instance = person
             return
+        if Person.objects.once_called(Alias.Kind.ID, given.get("code", "")).exists():
+            raise RefusedError(TAKEN_ID)
         try:
             serializer.instance = memberships.add_new(self.gallery, Person(**given), self.gallery)
         except IntegrityError:
@@ -132,8 +136,6 @@ class PersonConsent(View):
     )
     def post(self, request: Request, **_: Any) -> Response:
         person, given = self.person(), self.valid(serializers.ConsentSerializer)
-        if person.consent in REFUSALS and given["state"] == ConsentState.GIVEN:
-            raise RefusedError(f"This person has {person.consent} consent. Only they or staff can change that.")
         if given["state"] == ConsentState.GIVEN:
             SuppressionList().check_person(person)
         person.record_consent(ConsentState(given["state"]), given["wording"], None, Consent.How.API)
@@ -154,7 +156,7 @@ class Photos(View, generics.ListAPIView[Any]):
     )
     def post(self, request: Request, **_: Any) -> Response:
         person, given = self.person(), self.valid(serializers.EnrolSerializer)
-        outcome = photos.enrol(person, [given["photo"]], unless_like=[] if given["confirmed"] else [self.gallery])
+        outcome = photos.enrol(person, [given["photo"]], unless_like=[self.gallery], confirmed=given["confirmed"])
         if outcome.problems:
             raise UnusableImageError(outcome.problems[0][1])
         if outcome.lookalikes:
@@ -162,6 +164,8 @@ class Photos(View, generics.ListAPIView[Any]):
             raise RefusedError(
                 f"The face looks like the member with id {codes}. Send confirmed=true if it is not them."
             )
+        if outcome.other_faces:
+            raise RefusedError("The face is unlike this member's other photos. Send confirmed=true if it is them.")
         photo = person.photos.get(source=photos.source_of(given["photo"]))
         return Response(serializers.PhotoSerializer(photo).data, 201 if outcome.added else 200)
 

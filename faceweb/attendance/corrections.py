@@ -9,7 +9,8 @@ from faceweb.accounts.models import User
 from faceweb.attendance import evidence, marks
 from faceweb.attendance.models import CheckIn, Source
 from faceweb.core.errors import RefusedError
-from faceweb.enrolment.photos import Shot, add_shots
+from faceweb.enrolment.photos import Shot, enrol_shots
+from faceweb.galleries.models import Gallery
 from faceweb.history.models import Camera, Sighting, Snapshot
 from faceweb.people.models import Person, Photo
 
@@ -18,7 +19,9 @@ UNDONE = "The correction of a sighting was undone."
 
 
 @transaction.atomic
-def correct(sighting: Sighting, person: Person | None, by: User, *, add_to_photos: bool = False) -> None:
+def correct(
+    sighting: Sighting, person: Person | None, by: User, *, add_to_photos: bool = False, confirmed: bool = False
+) -> None:
     """Give a sighting to another member or, with None, to nobody. Giving it back to whom the camera named undoes it."""
     sighting = Sighting.objects.select_for_update().get(pk=sighting.pk)
     if person == sighting.person:
@@ -29,7 +32,7 @@ def correct(sighting: Sighting, person: Person | None, by: User, *, add_to_photo
         sighting.first_named = sighting.person
     sighting.corrected = person is None or person != sighting.first_named
     sighting.person = person
-    _move_face(sighting, add_to_photos)
+    _move_face(sighting, add_to_photos, confirmed)
     sighting.save()
     check_ins = _move_check_ins(sighting)
     touched = Q(pk__in=[each.meeting_id for each in check_ins])
@@ -41,17 +44,28 @@ def correct(sighting: Sighting, person: Person | None, by: User, *, add_to_photo
     marks.judge_again([each.pk for each in meetings + neighbours], by, CORRECTED if sighting.corrected else UNDONE)
 
 
-def _move_face(sighting: Sighting, add_to_photos: bool) -> None:
+def _move_face(sighting: Sighting, add_to_photos: bool, confirmed: bool) -> None:
     """A photo that an earlier correction added is not of that person after all. A stranger's face is not kept."""
     Photo.objects.filter(pk=sighting.photo_id or 0).discard()
     sighting.photo = None
     snapshots = Snapshot.objects.filter(sighting=sighting)
     if sighting.person and add_to_photos and (snapshot := snapshots.first()) and snapshot.portrait:
         shot = Shot(hashlib.sha256(snapshot.jpeg).hexdigest(), snapshot.portrait)
-        sighting.photo = next(iter(add_shots({sighting.person: [shot]})), None)
+        sighting.photo = _add_photo(sighting.person, shot, sighting.gallery, confirmed)
     if sighting.person is None and not sighting.gallery.keep_unknown_faces:
         snapshots.delete()
     snapshots.update(jpeg=b"", box=[])
+
+
+def _add_photo(person: Person, shot: Shot, gallery: Gallery, confirmed: bool) -> Photo | None:
+    outcome = enrol_shots(person, [("The sighting", shot)], [gallery], confirmed=confirmed)
+    if outcome.is_in_doubt:
+        names = " and ".join(sorted(member.name for member in outcome.lookalikes))
+        doubt = f"looks like {names}" if names else f"is unlike the photos of {person.name}"
+        raise RefusedError(
+            f"Nothing was changed: this face {doubt}. Correct it without adding the face, or confirm it."
+        )
+    return next(iter(outcome.added), None)
 
 
 def _move_check_ins(sighting: Sighting) -> list[CheckIn]:

@@ -1,5 +1,6 @@
 """From a gallery's photos to its model."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -10,16 +11,19 @@ from django.db import transaction
 
 from faceweb.galleries.models import Gallery
 from faceweb.people.models import Photo
+from faceweb.recognisers.comparing import Comparer
 from faceweb.recognisers.models import Description, ModelVersion
 from recognition import methods
 from recognition.arrays import Array
 from recognition.matching.health import examine
+from recognition.matching.identity import group_by_face
 from recognition.matching.model import Model
 from recognition.matching.threshold import Strictness
 from recognition.methods import Method
 
 BATCH = 25
 VERSIONS_KEPT = 20
+MAX_RATE_WITH_MIX_UPS = 0.99
 
 
 @dataclass(frozen=True)
@@ -65,17 +69,39 @@ def fit(gallery: Gallery, method: Method, *, adapt: bool = True) -> Fit:
 
 def health_of(gallery: Gallery, fitted: Fit) -> dict[str, Any]:
     """It names people and photos by row number only."""
-    health = examine(fitted.model, fitted.vectors, fitted.labels)
+    mixed = _with_several_faces(gallery, fitted)
+    odd = {photo for faces in mixed.values() for face in faces[1:] for photo in face}
+    misfiled = [index for index, photo in enumerate(fitted.photos) if photo in odd]
+    health = examine(fitted.model, fitted.vectors, fitted.labels, misfiled)
+    # Rounded for the page, one wrong photo among hundreds would still read as 100%.
+    rate = health.expected_rate and min(health.expected_rate, MAX_RATE_WITH_MIX_UPS if mixed else 1)
     with_photos = set(gallery.training_photos().values_list("person", flat=True))
     return {
-        "expected_rate": health.expected_rate,
+        "expected_rate": rate,
         "enrolled": len(fitted.model.people),
         "not_enrolled": sorted(with_photos - set(map(int, fitted.model.people))),
         "few_photos": list(map(int, health.few_photos)),
         "often_unknown": list(map(int, health.often_unknown)),
         "misfits": [[fitted.photos[index], int(other)] for index, other in health.misfits],
         "duplicates": [sorted(map(int, pair)) for pair in health.duplicates],
+        "several_faces": [[person, faces] for person, faces in mixed.items()],
     }
+
+
+def _with_several_faces(gallery: Gallery, fitted: Fit) -> dict[int, list[list[int]]]:
+    """The people whose photos show more than one face, each with the photos of each face."""
+    comparer = Comparer.of(gallery)
+    faces = comparer.faces_of(gallery.training_photos())
+    by_person = defaultdict(list)
+    for photo, label in zip(fitted.photos, fitted.labels, strict=True):
+        if photo in faces:
+            by_person[int(label)].append(photo)
+    mixed = {}
+    for person, photos in by_person.items():
+        groups = group_by_face(np.array([faces[photo] for photo in photos]), comparer.same_face)
+        if len(groups) > 1:
+            mixed[person] = [[photos[index] for index in group] for group in groups]
+    return mixed
 
 
 @transaction.atomic

@@ -23,8 +23,11 @@ class Health:
     duplicates: list[tuple[str, str]]
 
 
-def examine(model: Model, vectors: Array, labels: Sequence[str]) -> Health:
-    """Leave each photo out of its person's mean, and see whether it would still be named."""
+def examine(model: Model, vectors: Array, labels: Sequence[str], misfiled: Sequence[int] = ()) -> Health:
+    """Leave each photo out of its person's mean, and see whether it would still be named.
+
+    The `misfiled` photos are known to show someone else, so any name that they get is wrong.
+    """
     if not model.people:
         return Health(None, [], [], [], [])
     people, limits = np.array(model.people), model.thresholds
@@ -34,6 +37,7 @@ def examine(model: Model, vectors: Array, labels: Sequence[str]) -> Health:
     rival, rival_score = _nearest_other(projected, classes, model.means)
     testable = counts[classes] > 1
     named = testable & (own >= limits.photo) & (own - rival_score >= limits.margin)
+    named[list(misfiled)] = False
     twin, twin_score = _nearest_other(model.means, np.arange(len(people)), model.means)
     pairs = {(min(one, twin[one]), max(one, twin[one])) for one in np.flatnonzero(twin_score >= limits.photo)}
     misfits = np.flatnonzero(testable & (rival_score >= limits.photo) & (rival_score > own))

@@ -1,0 +1,80 @@
+"""Comparing enrolled photos with each other, before any model is trained on them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from django.conf import settings
+from django.db import transaction
+
+from faceweb.galleries.models import Gallery
+from faceweb.people.models import Photo, PhotoQuerySet
+from faceweb.recognisers.models import Description
+from recognition import methods
+from recognition.arrays import Array
+from recognition.matching.identity import DOUBLE_CHANCE, MIN_SAME_FACE
+from recognition.matching.projection import Projection
+from recognition.methods import Method
+from recognition.portraits import Portrait
+
+
+@dataclass(frozen=True)
+class Described:
+    """A portrait's vector, as `Description` stores it. It is empty if the method could not make out the face."""
+
+    method_version: str
+    vector: bytes
+
+
+@dataclass(frozen=True)
+class Comparer:
+    method: Method
+
+    @classmethod
+    def of(cls, gallery: Gallery | None) -> Comparer:
+        """The gallery's own method, whose vectors its training can then use. A paper's method is too weak for this."""
+        wanted = gallery and gallery.wanted_method
+        if wanted and not wanted.from_paper and wanted.is_available(settings.WEIGHTS_DIR):
+            return cls(wanted)
+        return cls(methods.best_method(settings.WEIGHTS_DIR))
+
+    @property
+    def same_face(self) -> float:
+        """Photos under one name that score less than this show two people."""
+        return MIN_SAME_FACE[self.method.name]
+
+    @property
+    def double(self) -> float:
+        """Two people whose mean faces score this much are one person, or twins."""
+        return self.method.population.tail.exceeded(DOUBLE_CHANCE)
+
+    def describe(self, portrait: Portrait) -> Described:
+        vector = methods.load(self.method.name, settings.WEIGHTS_DIR).describe_known(portrait.picture, portrait.box)
+        return Described(self.method.version, b"" if vector is None else vector.astype("<f4").tobytes())
+
+    def face(self, vector: bytes | memoryview) -> Array | None:
+        """A unit vector to compare by."""
+        return _projection(self.method.name)(np.frombuffer(vector, "<f4")) if vector else None
+
+    def faces_of(self, photos: PhotoQuerySet) -> dict[int, Array]:
+        """By photo. Those that no training has described yet are described now."""
+        version = self.method.version
+        for pk in list(photos.exclude(descriptions__method_version=version).values_list("pk", flat=True)):
+            if photo := Photo.objects.filter(pk=pk).first():
+                _store(pk, self.describe(photo.portrait))
+        rows = Description.objects.filter(method_version=version, photo__in=photos).order_by("photo")
+        faces = {photo: self.face(vector) for photo, vector in rows.values_list("photo", "vector")}
+        return {photo: face for photo, face in faces.items() if face is not None}
+
+
+@cache
+def _projection(method: str) -> Projection:
+    return methods.METHODS[method].population.projection()
+
+
+@transaction.atomic
+def _store(photo: int, described: Described) -> None:
+    if Photo.objects.filter(pk=photo).locked_ids():
+        Description.objects.bulk_create([Description(photo_id=photo, **vars(described))], ignore_conflicts=True)
