@@ -2,12 +2,13 @@ from django.contrib.auth.decorators import login_not_required
 from django.urls import path
 from django.views.generic import RedirectView
 
-from faceweb.backoffice import status, views
+from faceweb.backoffice import merge_page, status, views
 
 urlpatterns = [
     path("healthz", status.healthz, name="healthz"),
     path("status/", status.status, name="status"),
     path("admin/login/", login_not_required(RedirectView.as_view(pattern_name="login", query_string=True))),
+    path("admin/merge/", merge_page.merge_people, name="merge"),
     path("admin/health/<slug:slug>/", views.health, name="health"),
     path("admin/health/<slug:slug>/trials/<int:pk>/", views.trial, name="trial"),
 ]

@@ -5,13 +5,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from faceweb.accounts.access import administrator, signed_in
-from faceweb.backoffice.merging import merge
-from faceweb.core.errors import RefusedError
 from faceweb.core.pages import numbers
 from faceweb.galleries.access import gallery_for
 from faceweb.galleries.configuration import save_gallery
 from faceweb.galleries.models import Gallery
-from faceweb.people.models import Photo
+from faceweb.people.models import Person, Photo
 from faceweb.recognisers import jobs
 from faceweb.recognisers.models import Job, model_in_use
 
@@ -30,10 +28,23 @@ def _findings(gallery: Gallery, health: dict[str, Any]) -> dict[str, Any]:
         "health": health,
         **{name: [people[pk] for pk in each if pk in people] for name, each in lists.items()},
         "misfits": [(photos[photo], people[other]) for photo, other in misfits if photo in photos and other in people],
+        "several_faces": _several_faces(gallery, health.get("several_faces", [])[:MAX_LISTED]),
         "duplicates": [
             (people[first], people[second]) for first, second in duplicates if {first, second} <= set(people)
         ],
     }
+
+
+def _several_faces(gallery: Gallery, found: list[Any]) -> list[tuple[Person, list[list[int]]]]:
+    """Each person, with the photos of each face. Photos that have been deleted since are left out."""
+    people = gallery.roster().in_bulk([person for person, _ in found])
+    existing = set(Photo.objects.filter(person__in=people).values_list("pk", flat=True))
+    still_mixed = []
+    for person, faces in found:
+        remaining = [kept for face in faces if (kept := [photo for photo in face if photo in existing])]
+        if person in people and len(remaining) > 1:
+            still_mixed.append((people[person], remaining))
+    return still_mixed
 
 
 def health(request: HttpRequest, slug: str) -> HttpResponse:
@@ -50,15 +61,8 @@ def health(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _remedy(request: HttpRequest, gallery: Gallery) -> None:
-    if photos := numbers(request.POST.getlist("delete_photo")):
+    if photos := numbers(" ".join(request.POST.getlist("delete_photo")).split()):
         Photo.objects.filter(pk__in=photos, person__in=gallery.roster()).discard()
-    elif len(pair := numbers(request.POST.get("merge", "").split())) == 2 and pair[0] != pair[1]:
-        kept, double = (get_object_or_404(gallery.roster(), pk=pk) for pk in pair)
-        try:
-            merge(kept, double, administrator(request))
-        except RefusedError as refusal:
-            messages.error(request, str(refusal))
-            return
     else:
         jobs.request(gallery.pk)
     messages.success(request, "The gallery is being trained again.")
@@ -70,7 +74,7 @@ def trial(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     job = get_object_or_404(gallery.jobs.exclude(trial_method=""), pk=pk)
     if request.method == "POST" and job.state == Job.State.DONE:
         gallery.method = job.trial_method
-        save_gallery(gallery, signed_in(request))
+        save_gallery(gallery, signed_in(request), tried=True)
         messages.success(request, f"{gallery} is switching to {gallery.method}.")
         return redirect("admin:galleries_gallery_changelist")
     context = {"job": job, "version": model_in_use(gallery), "title": f"{job.trial_method} on {gallery}"}

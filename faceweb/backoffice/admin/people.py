@@ -5,7 +5,8 @@ from django import forms
 from django.contrib import admin, messages
 from django.db import transaction
 from django.db.models import Count, OuterRef, QuerySet, Subquery
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.html import format_html
@@ -31,7 +32,7 @@ class PersonForm(forms.ModelForm[Person]):
     consents = forms.BooleanField(label="Record that this person has agreed", required=False)
     wording = wording_field(required=False)
     upload = forms.Field(label="Add photos", required=False, widget=ManyFilesInput({"accept": "image/*,.heic,.pgm"}))
-    confirmed = forms.BooleanField(label="Enrol them even if they look like another member", required=False)
+    confirmed = forms.BooleanField(label="Enrol them even if they look like someone else", required=False)
 
     def clean(self) -> None:
         super().clean()
@@ -48,6 +49,7 @@ class PersonAdmin(Admin):
     list_display_links = ["full_name"]
     list_filter = [GalleryFilter, "consent"]
     search_fields = ["search_text"]
+    actions = ["merge_two"]
     readonly_fields = ["consent", "enrolled"]
     fieldsets = [
         (None, {"fields": ["name", "code", "email"]}),
@@ -86,6 +88,17 @@ class PersonAdmin(Admin):
             else "-"
         )
 
+    def has_merge_permission(self, request: HttpRequest) -> bool:
+        return policy.is_administrator(signed_in(request))
+
+    @admin.action(description="Merge the two selected people", permissions=["merge"])
+    def merge_two(self, request: HttpRequest, people: QuerySet[Person]) -> HttpResponse | None:
+        chosen = list(people.values_list("pk", flat=True)[:3])
+        if len(chosen) != 2:
+            messages.error(request, "Tick exactly two people to merge.")
+            return None
+        return redirect(reverse("merge", query={"person": chosen}))
+
     def save_model(self, request: HttpRequest, obj: Person, form: Any, change: bool) -> None:
         obj.save_details()
 
@@ -104,14 +117,16 @@ class PersonAdmin(Admin):
         if given["consents"]:
             person.record_consent(ConsentState.GIVEN, given["wording"], user, Consent.How.STAFF)
         if given["upload"]:
-            galleries = [] if given["confirmed"] else policy.galleries_of(person, user)
+            galleries = policy.galleries_of(person, user)
             # Finding faces takes a while, and the admin's transaction would keep every camera waiting.
-            transaction.on_commit(lambda: self._enrol(request, person, given["upload"], galleries))
+            transaction.on_commit(lambda: self._enrol(request, person, given["upload"], galleries, given["confirmed"]))
 
     @staticmethod
-    def _enrol(request: HttpRequest, person: Person, files: list[Any], unless_like: Iterable[Gallery]) -> None:
+    def _enrol(
+        request: HttpRequest, person: Person, files: list[Any], unless_like: Iterable[Gallery], confirmed: bool
+    ) -> None:
         try:
-            outcome = photos.enrol(person, files, unless_like=unless_like)
+            outcome = photos.enrol(person, files, unless_like=unless_like, confirmed=confirmed)
         except RefusedError as refusal:
             messages.error(request, str(refusal))
             return
@@ -121,6 +136,12 @@ class PersonAdmin(Admin):
             names = ", ".join(sorted(member.name for member in outcome.lookalikes))
             messages.error(
                 request, f"No photo was added: they look like {names}. If it is not them, tick the box and try again."
+            )
+        elif outcome.other_faces:
+            messages.error(
+                request,
+                f"No photo was added: the face in {', '.join(outcome.other_faces)} is unlike their other photos. "
+                "If it is them, tick the box and try again.",
             )
         else:
             messages.info(request, f"Photos added: {len(outcome.added)}.")
