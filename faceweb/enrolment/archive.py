@@ -14,10 +14,12 @@ from faceweb.celery import app, send_after_commit
 from faceweb.core import zips
 from faceweb.core.errors import RefusedError
 from faceweb.enrolment.archive_layout import owners_of
+from faceweb.enrolment.folder_import import check_open
 from faceweb.enrolment.members import Directory
-from faceweb.enrolment.models import Draft, DraftPhoto
+from faceweb.enrolment.models import Draft, DraftFace, DraftPhoto
 from faceweb.enrolment.photos import shoot
 from faceweb.galleries.models import Gallery
+from faceweb.recognisers.comparing import Comparer
 from faceweb.runtime import free_space
 from recognition.images import UnusableImageError, check_size, is_clutter
 
@@ -25,23 +27,27 @@ MAX_FILES = 10_000
 MAX_GROWTH = 4  # times the upload limit, when unpacked
 MAX_PATH_LENGTH = 1000
 FILES_PER_TASK = 100  # so that trainings get their turn
+BADLY_NAMED = "Its name is in an old encoding, and cannot be read. Name it by id or in plain letters, and zip it again."
 
 logger = logging.getLogger(__name__)
 
 
 def unpack(gallery: Gallery, file: IO[bytes], by: User) -> Draft:
+    check_open(gallery)
     try:
         archive = zips.open_zip(file)
     except zips.DamagedZipError:
         raise RefusedError("The file is damaged, or it is not a ZIP.") from None
     entries = _files_in(archive)
-    owners = owners_of(list(entries), Directory(gallery))
+    owners = owners_of(list(entries), Directory(gallery, by))
     draft = gallery.drafts.create(by=by, is_roster=False)
     try:
         for path, entry in entries.items():
-            owner = owners[path]
-            photo = DraftPhoto(draft=draft, path=str(path), owner=owner.label, may_be_new=owner.may_be_new)
+            label, may_be_new = _legible(owners[path].label), owners[path].may_be_new
+            photo = DraftPhoto(draft=draft, path=_legible(str(path)), owner=label, may_be_new=may_be_new)
             try:
+                if "\N{REPLACEMENT CHARACTER}" in label:
+                    raise UnusableImageError(BADLY_NAMED)
                 check_size(entry.file_size)
                 photo.data = b"".join(zips.chunks(archive, entry))
             except UnusableImageError as error:
@@ -54,6 +60,11 @@ def unpack(gallery: Gallery, file: IO[bytes], by: User) -> Draft:
         raise
     send_after_commit(cut_portraits, draft.pk)
     return draft
+
+
+def _legible(name: str) -> str:
+    """Bytes that are not UTF-8 come as surrogates, which no database stores."""
+    return name.encode(errors="surrogateescape").decode(errors="replace")
 
 
 def discard(draft: Draft) -> None:
@@ -83,19 +94,20 @@ def _files_in(archive: zipfile.ZipFile) -> dict[PurePosixPath, zipfile.ZipInfo]:
 def cut_portraits(draft: int) -> None:
     waiting = DraftPhoto.objects.filter(draft=draft, ready=False)
     for pk in list(waiting.order_by("pk").values_list("pk", flat=True)[:FILES_PER_TASK]):
-        if photo := waiting.filter(pk=pk).first():
+        if photo := waiting.filter(pk=pk).select_related("draft__gallery").first():
             try:
                 shot = shoot(io.BytesIO(photo.data))
+                described = Comparer.of(photo.draft.gallery).describe(shot.portrait)
             except UnusableImageError as error:
                 waiting.filter(pk=pk).update(ready=True, data=b"", problem=str(error))
             except Exception:  # One file must not hold up this import, and all after it, for good.
                 logger.exception("A file of draft %s could not be read.", draft)
                 waiting.filter(pk=pk).update(ready=True, data=b"", problem="It could not be read.")
             else:
-                portrait = shot.portrait
-                waiting.filter(pk=pk).update(
-                    ready=True, data=portrait.jpeg, box=portrait.box.rounded(), source=shot.source
-                )
+                jpeg, box = shot.portrait.jpeg, shot.portrait.box.rounded()
+                with transaction.atomic():
+                    if waiting.filter(pk=pk).update(ready=True, data=jpeg, box=box, source=shot.source):
+                        DraftFace.objects.create(photo=photo, **vars(described))
     if waiting.exists():
         send_after_commit(cut_portraits, draft)
     else:

@@ -24,6 +24,8 @@ def owners_of(paths: list[PurePosixPath], directory: Directory) -> dict[PurePosi
     for folder, stems in folders.items():
         _check_folder(folder, stems, directory, alone=len(folders) == 1)
     by_id = {folder for folder, stems in folders.items() if _are_ids(stems, directory)}
+    if len(folders) == 1 and not by_id:  # One person's folder, which is not a wrapping.
+        depth = min(depth, max(len(photos[0].parts) - 2, 0))
 
     def owner(path: PurePosixPath) -> Owner:
         within = path.parts[depth:-1]
@@ -44,7 +46,7 @@ def _check_folder(folder: PurePosixPath, stems: list[str], directory: Directory,
     elif _are_ids(stems, directory):
         clear = alone or all(stem in directory for stem in stems)
     else:
-        clear = not alone and not by_file
+        clear = not by_file
     if folder.parts and not clear:
         raise RefusedError(
             f"It is unclear whose photos the folder “{folder}” holds. Import the roster first, and then zip "

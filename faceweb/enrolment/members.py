@@ -1,76 +1,76 @@
-"""Adding people to a gallery, and finding them again from a folder's or a file's name."""
+"""Finding people again from a folder's or a file's name."""
 
-import unicodedata
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator
 
-from django.db import transaction
-
-from faceweb.accounts.models import User
-from faceweb.core.errors import RefusedError
-from faceweb.core.names import loosely
-from faceweb.enrolment.photos import Shot, add_shots
-from faceweb.enrolment.suppression import SuppressionList
-from faceweb.galleries import memberships
+from faceweb.core.names import in_other_order, loosely
+from faceweb.galleries import policy
 from faceweb.galleries.models import Gallery
-from faceweb.people.models import REFUSALS, Consent, ConsentState, Person
+from faceweb.people.models import Person
+
+MAX_COUNTING_DIGITS = 3  # Folders called 1, 2, 3 are more likely numbered than named by another gallery's ids.
+
+
+class Labels:
+    """The ids, emails and names that some people go by. A label fits by the first of these that anyone has."""
+
+    def __init__(self, people: Iterable[Person], with_emails: set[int]) -> None:
+        self._people: defaultdict[tuple[str, str], set[Person]] = defaultdict(set)
+        for person in people:
+            for kind, text in _labels_of(person):
+                if text and (person.pk in with_emails or "email" not in kind):
+                    self._people[kind, text].add(person)
+
+    def by_id_or_email(self, label: str) -> set[Person]:
+        return self._first(label, "exact id", ["id", "former id", "email", "former email"])
+
+    def by_name(self, label: str) -> set[Person]:
+        kinds = ["name", "former name", "reordered name"]
+        for name in (label, in_other_order(label)):
+            if people := self._first(name, "exact name", kinds):
+                return people
+        return set()
+
+    def _first(self, label: str, exact: str, loose: list[str]) -> set[Person]:
+        text = loosely(label)
+        keys = [(exact, label), *((kind, text) for kind in loose)]
+        return next((self._people[key] for key in keys if key in self._people), set())
+
+
+def _labels_of(person: Person) -> Iterator[tuple[str, str]]:
+    yield from (("exact id", person.code), ("id", loosely(person.code)), ("email", loosely(person.email)))
+    yield from (("exact name", person.name), ("name", loosely(person.name)))
+    yield "reordered name", loosely(in_other_order(person.name))
+    for alias in person.aliases.all():
+        yield f"former {alias.kind}", alias.key
 
 
 class Directory:
-    """A gallery's past and present members, as they were when this was made."""
+    """Whom an import may find, as they were when this was made.
 
-    def __init__(self, gallery: Gallery) -> None:
-        self.suppressed = SuppressionList()
-        self._exactly: defaultdict[str, set[Person]] = defaultdict(set)
-        self._loosely: defaultdict[str, set[Person]] = defaultdict(set)
-        self._current = set(gallery.roster().values_list("pk", flat=True)) if gallery.pk else set()
-        for person in gallery.past_and_present() if gallery.pk else ():
-            for label in (person.code, person.name):
-                self._exactly[label].add(person)
-                self._loosely[loosely(label)].add(person)
+    That is the gallery's past and present members, and the other people whom the importer manages.
+    """
+
+    def __init__(self, gallery: Gallery, by: policy.Actor) -> None:
+        members = list(gallery.past_and_present().prefetch_related("aliases")) if gallery.pk else []
+        managed = list(policy.people_managed_by(by).prefetch_related("aliases"))
+        self.managed = {person.pk for person in managed}
+        self.current = set(gallery.roster().values_list("pk", flat=True)) if gallery.pk else set()
+        self.former = {person.pk for person in members} - self.current
+        self.people = {person.pk: person for person in (*members, *managed)}
+        self._members = Labels(members, with_emails=self.managed)
+        self._managed = Labels(managed, with_emails=self.managed)
 
     def __contains__(self, label: str) -> bool:
-        return loosely(label) in self._loosely
+        return bool(self.fitting(label))
 
     def fitting(self, label: str) -> set[Person]:
-        return self._exactly.get(label) or self._loosely.get(loosely(label)) or set()
+        """Those whom the label names with some certainty."""
+        if people := self._members.by_id_or_email(label) or self._members.by_name(label):
+            return people
+        is_counting = label.isdecimal() and len(label) <= MAX_COUNTING_DIGITS
+        return set() if is_counting else self._managed.by_id_or_email(label)
 
-    def find(self, label: str) -> Person | None:
-        people = self.fitting(label)
-        if len(people) > 1:
-            codes = ", ".join(sorted(person.code for person in people))
-            raise RefusedError(f"“{label}” is ambiguous: it fits the members with ids {codes}. Use the id.")
-        return next(iter(people), None)
-
-    def to_enrol(self, label: str) -> Person | None:
-        """The member whom these photos are of; None if it is someone new."""
-        person = self.find(label)
-        if person and person.pk not in self._current:
-            raise RefusedError(f"{person.name} has left this gallery. Take them back first.")
-        if person and person.consent in REFUSALS:
-            raise RefusedError(f"{person.name} has {person.consent} consent, and no import overrides that.")
-        if not person and not 0 < len(label.strip()) <= 200:
-            raise RefusedError("A name must have from 1 to 200 characters.")
-        if not person and any(unicodedata.category(character) in ("Cs", "Cc") for character in label):
-            raise RefusedError("The name is not in UTF-8, or has control characters. Rename the folder.")
-        if person:
-            self.suppressed.check_person(person)
-        else:
-            self.suppressed.check_label(label)
-        return person
-
-
-@transaction.atomic
-def import_shots(
-    gallery: Gallery, directory: Directory, shots: Mapping[str, list[Shot]], wording: str, by: User | None
-) -> int:
-    """Enrol each label's shots, creating people and recording their consent as needed. Returns the photos added."""
-    by_person: defaultdict[Person, list[Shot]] = defaultdict(list)
-    for label, taken in shots.items():
-        person = directory.to_enrol(label) or memberships.add_new(
-            gallery, Person(name=unicodedata.normalize("NFC", label.strip())), by
-        )
-        if Person.objects.select_for_update().filter(pk=person.pk, consent=ConsentState.NOT_ASKED).exists():
-            person.record_consent(ConsentState.GIVEN, wording, by, Consent.How.IMPORT)
-        by_person[person] += taken
-    return len(add_shots(by_person))
+    def namesakes(self, label: str) -> set[Person]:
+        """Those of any gallery whom it might name."""
+        return self._managed.by_id_or_email(label) or self._managed.by_name(label)

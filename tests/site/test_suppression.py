@@ -9,7 +9,6 @@ from django.test import Client
 from faceweb.backoffice.merging import merge
 from faceweb.core.errors import RefusedError
 from faceweb.enrolment import archive, photos
-from faceweb.enrolment.members import Directory
 from faceweb.enrolment.models import Draft, SuppressedHash
 from faceweb.people.models import Consent, ConsentState, Person, Photo
 from faceweb.privacy import erasure_requests
@@ -103,4 +102,12 @@ def test_namesakes_and_an_id_that_is_given_out_again_can_be_enrolled(owner, gall
 def test_a_merge_blocks_nobody(gallery, administrator):
     kept, double = (add_person(gallery, name, 1, shots=[1]) for name in ("Ada", "A. Lovelace"))
     merge(kept, double, administrator.user)
-    assert (SuppressedHash.objects.count(), Directory(gallery).to_enrol("A. Lovelace")) == (0, None)
+    import_zip(administrator, {"A. Lovelace/a.jpg": (1, 7)})
+    assert (SuppressedHash.objects.count(), Person.objects.get().photos.count()) == (0, 2)
+
+
+def test_an_erasure_covers_the_ids_and_names_that_a_merge_retired(owner, gallery, ada, administrator):
+    merge(ada, add_person(gallery, "Augusta King", code="1852"), administrator.user)
+    erase(ada, None)
+    page = import_zip(owner, {"1852/a.jpg": (1, 7), "King, Augusta/a.jpg": (1, 8)})
+    assert (page.count("Someone with this id or name was erased"), Person.objects.count()) == (2, 0)

@@ -1,6 +1,8 @@
+import io
 from datetime import timedelta
 
 import pytest
+from django.core.management import call_command
 from django.utils import timezone
 
 from faceweb.core.errors import RefusedError
@@ -29,7 +31,7 @@ def test_a_burst_of_changes_makes_one_job_and_the_old_model_serves_until_it_is_d
 def test_a_change_of_method_projects_the_stored_photos_again(gallery, ada):
     gallery = trained(gallery)
     gallery.method = "fisherfaces"
-    save_gallery(gallery, None)
+    save_gallery(gallery, None, tried=True)
     version = model_in_use(trained(gallery))
     assert (version.method, version.people_count) == ("fisherfaces", 1)
     assert [bytes(old.data) for old in gallery.versions.filter(in_use=False)] == [b""]
@@ -128,7 +130,10 @@ def test_health_names_problems_and_its_remedies_work(gallery, ada, alan, adminis
     page = administrator.get("/admin/health/physics/").context
     assert (page["duplicates"], page["misfits"], page["few_photos"]) == ([(ada, double)], [(misfiled, alan)], [double])
     administrator.post("/admin/health/physics/", {"delete_photo": misfiled.pk})
-    administrator.post("/admin/health/physics/", {"merge": f"{ada.pk} {double.pk}"})
+    assert f"/admin/merge/?person={ada.pk}&amp;person={double.pk}" in administrator.get("/admin/health/physics/").text
+    administrator.post(
+        f"/admin/merge/?person={ada.pk}&person={double.pk}", dict.fromkeys(["code", "name", "email"], ada.pk)
+    )
     trained(gallery)
     assert "Nothing needs your attention" in administrator.get("/admin/health/physics/").text
     assert ada.photos.count() == 7
@@ -142,3 +147,29 @@ def test_a_switch_to_a_papers_method_is_shown_before_it_takes_effect(gallery, ad
     administrator.post(trial)
     assert model_in_use(trained(Gallery.objects.get())).method == "fisherfaces"
     assert "Fisherface 1" in administrator.get("/galleries/physics/model/").text
+
+
+def test_no_caller_switches_to_a_papers_method_untried(gallery):
+    for each in (gallery, Gallery(name="New")):
+        each.method = "eigenfaces"
+        assert save_gallery(each, None) == "eigenfaces"
+    assert set(Gallery.objects.values_list("method", flat=True)) == {"automatic"}
+
+
+def test_the_command_shows_a_trial_and_then_switches(transactional_db, tmp_path):
+    folder, said = faces.folder_of(tmp_path, {"Ada": 1}, [1, 3]), io.StringIO()
+    call_command("import_photos", folder, "--gallery=New", "--consent=Yes", "--method=eigenfaces", stderr=said)
+    assert "Trial of eigenfaces: 1 enrolled" in said.getvalue()
+    assert "With builtin: 1 enrolled" in said.getvalue()
+    assert model_in_use(Gallery.objects.get()).method == "eigenfaces"
+
+
+def test_health_finds_two_faces_under_one_name(gallery, ada, owner):
+    strays = photos.enrol(ada, [faces.photo(5, shot) for shot in range(1, 5)], confirmed=True).added
+    trained(gallery)
+    page = owner.get("/admin/health/physics/").context
+    [(person, (_, second))] = page["several_faces"]
+    assert (person, second) == (ada, [photo.pk for photo in strays])
+    assert page["health"]["expected_rate"] <= 5 / 9
+    owner.post("/admin/health/physics/", {"delete_photo": " ".join(map(str, second))})
+    assert (ada.photos.count(), owner.get("/admin/health/physics/").context["several_faces"]) == (5, [])

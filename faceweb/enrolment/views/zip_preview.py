@@ -1,36 +1,52 @@
 """The preview of a ZIP of photos."""
 
+from dataclasses import asdict
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.template.defaultfilters import pluralize
 
 from faceweb.accounts.access import signed_in
-from faceweb.core.pages import page_of, posted
+from faceweb.core.pages import counted, numbers, page_of, posted
 from faceweb.enrolment import archive, archive_import
+from faceweb.enrolment.folder_import import import_folders
+from faceweb.enrolment.folders import Answer
 from faceweb.enrolment.forms import ConsentForm
-from faceweb.enrolment.members import Directory
 from faceweb.enrolment.models import Draft
 from faceweb.galleries.access import gallery_for
 from recognition.portraits import thumbnail
 
 
 def preview(request: HttpRequest, draft: Draft) -> HttpResponse:
-    gallery, form = draft.gallery, ConsentForm(posted(request))
+    gallery, user = draft.gallery, signed_in(request)
     done, total = draft.photos.filter(ready=True).count(), draft.photos.count()
     if done < total:
         return render(request, "enrolment/zip_preview.html", {"gallery": gallery, "done": done, "total": total})
+    if request.method == "POST":
+        _keep_answers(request, draft)
+        if "answer" in request.POST:
+            return redirect(request.get_full_path())
+    groups, form = archive_import.groups(draft, user), ConsentForm(posted(request))
+    placements = [group.placement for group in groups]
+    usable, known = sum(len(each.new) for each in placements), sum(len(each.known) for each in placements)
+    skipped = total - usable - known
     if form.is_valid():
-        added = archive_import.import_draft(draft, form.cleaned_data["wording"], signed_in(request))
+        added = import_folders(gallery, placements, form.cleaned_data["wording"], user)
         archive.discard(draft)
-        messages.success(request, f"{added} photo{pluralize(added)} added.")
+        messages.success(request, f"{counted(added, 'photo')} added{f'; {skipped} skipped' if skipped else ''}.")
         return redirect(gallery)
-    groups = sorted(
-        archive_import.groups(draft, Directory(gallery)), key=lambda group: not (group.problem or group.skipped)
-    )
-    usable = sum(len(group.usable) for group in groups if not group.problem)
-    context = {"gallery": gallery, "draft": draft, "form": form, "usable": usable, "skipped": total - usable}
-    return render(request, "enrolment/zip_preview.html", context | {"page": page_of(request, groups)})
+    groups.sort(key=lambda group: (not group.is_in_doubt, not (group.placement.problem or group.skipped)))
+    counts = {"usable": usable, "known": known, "skipped": skipped, "in_doubt": sum(g.is_in_doubt for g in groups)}
+    context = {"gallery": gallery, "draft": draft, "form": form, "page": page_of(request, groups)}
+    return render(request, "enrolment/zip_preview.html", context | counts)
+
+
+def _keep_answers(request: HttpRequest, draft: Draft) -> None:
+    """A page posts only its own folders' answers. Those of the other pages stay."""
+    for number in numbers(request.POST.getlist("asked")):
+        who = request.POST.get(f"who-{number}", "").replace("\0", "")
+        draft.answers[str(number)] = asdict(Answer(who, one_face=f"one-face-{number}" in request.POST))
+    draft.save(update_fields=["answers"])
 
 
 def draft_photo(request: HttpRequest, slug: str, pk: int, photo: int) -> HttpResponse:
