@@ -51,6 +51,7 @@ NOT_RESTORED = (
     "runtime.Submission",
     "enrolment.Draft",
     "enrolment.DraftPhoto",
+    "enrolment.DraftFace",
 )
 
 
