@@ -17,6 +17,7 @@ MAX_DIRECTORY_BYTES = 8 * 2**20  # about 80,000 entries
 CHUNK_BYTES = 2**20
 UNLIMITED = 2**62
 UNKNOWN_SIZE = -1
+UTF8_FLAG = 0x800
 
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -48,13 +49,15 @@ def open_zip(file: IO[bytes]) -> zipfile.ZipFile:
     metered = MeteredFile(file, reads=UNLIMITED, size=MAX_DIRECTORY_BYTES)
     with _damage_reported():
         try:
-            archive = zipfile.ZipFile(cast(IO[bytes], metered), metadata_encoding="utf-8")
+            archive = zipfile.ZipFile(cast(IO[bytes], metered))
         except OverreadError:
             raise RefusedError("The file has too many files inside it. Send it in smaller parts.") from None
         except UnicodeDecodeError:
-            raise RefusedError(
-                "Names in the ZIP are in an old Windows encoding. Name the folders or files by id."
-            ) from None
+            raise RefusedError("A name in the ZIP is damaged. Zip the files again.") from None
+    for entry in archive.infolist():
+        # macOS writes UTF-8 without saying so. Bytes that are not UTF-8 are kept as surrogates.
+        if not entry.flag_bits & UTF8_FLAG and entry.filename == entry.orig_filename:
+            entry.filename = entry.filename.encode("cp437").decode(errors="surrogateescape")
     metered.bytes_left = UNLIMITED
     if sum(entry.compress_size for entry in archive.infolist()) > file.seek(0, 2):
         raise DamagedZipError  # Entries share their bytes, or reach past the end.

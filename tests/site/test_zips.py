@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
 from django.db import connection
 
 from faceweb.core import zips
@@ -14,6 +15,7 @@ from faceweb.core.errors import RefusedError
 from faceweb.enrolment import archive
 from faceweb.enrolment.models import Draft, DraftPhoto
 from faceweb.enrolment.roster_file import read_roster
+from faceweb.people.models import Person
 from faceweb.runtime import database, free_space
 from tests import costly_files, faces
 
@@ -96,6 +98,26 @@ def test_damaged_xml_gives_rows_or_a_refusal(part):
         except RefusedError:
             outcomes.add("refused")
     assert outcomes == {"refused", 1}
+
+
+def test_a_badly_encoded_name_costs_only_that_entry(owner):
+    names = {"Ren#/a.jpg": 1, "Zo##/a.jpg": 2, "Bob/caf%.jpg": 3}
+    content = costly_files.zipped({name: faces.photo(face).getvalue() for name, face in names.items()})
+    for placeholder, raw in ((b"Ren#/", b"Ren\x82/"), (b"Zo##/", "Zoë/".encode()), (b"caf%.", b"caf\x82.")):
+        content = content.replace(placeholder, raw)
+    preview = upload(owner, content).url
+    archive.cut_portraits(Draft.objects.get().pk)
+    assert "a.jpg: Its name is in an old encoding" in owner.get(preview).text
+    owner.post(preview, {"wording": "Signed forms"})
+    assert [person.name for person in Person.objects.all()] == ["Bob", "Zoë"]
+
+
+def test_a_backup_made_during_a_preview_can_be_restored(owner, tmp_path):
+    upload(owner, costly_files.zipped({"Ann/a.jpg": faces.photo(1).getvalue()}))
+    archive.cut_portraits(Draft.objects.get().pk)
+    call_command("backup", tmp_path / "site.backup")
+    call_command("restore", tmp_path / "site.backup", "--overwrite")
+    assert not Draft.objects.exists()
 
 
 def test_a_zip_with_an_endless_directory_or_path_is_refused(owner):
