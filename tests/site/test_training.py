@@ -173,3 +173,12 @@ def test_health_finds_two_faces_under_one_name(gallery, ada, owner):
     assert page["health"]["expected_rate"] <= 5 / 9
     owner.post("/admin/health/physics/", {"delete_photo": " ".join(map(str, second))})
     assert (ada.photos.count(), owner.get("/admin/health/physics/").context["several_faces"]) == (5, [])
+
+
+def test_a_gallery_added_with_a_papers_method_goes_to_its_trial(administrator):
+    form = {"name": "New", "time_zone": "UTC", "method": "eigenfaces", "strictness": "standard"}
+    trial = administrator.post("/admin/galleries/gallery/add/", form).url
+    assert trained(Gallery.objects.get()).method == "automatic"
+    assert "nothing to try it on" in administrator.get(trial).text
+    administrator.post(trial)
+    assert Gallery.objects.get().method == "eigenfaces"

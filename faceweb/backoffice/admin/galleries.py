@@ -16,7 +16,6 @@ from faceweb.galleries.configuration import save_gallery
 from faceweb.galleries.models import Gallery
 from faceweb.recognisers import jobs
 from faceweb.recognisers.models import Job, ModelVersion, model_in_use
-from recognition.methods import METHODS
 
 
 @admin.register(Gallery)
@@ -72,11 +71,8 @@ class GalleryAdmin(Admin):
 
     def save_model(self, request: HttpRequest, obj: Gallery, form: Any, change: bool) -> None:
         """A paper's method is far weaker, so it is tried on this gallery first, and takes effect once confirmed."""
-        on_trial = change and "method" in form.changed_data and obj.method in METHODS and METHODS[obj.method].from_paper
-        chosen, obj.method = obj.method, form.initial["method"] if on_trial else obj.method
-        save_gallery(obj, signed_in(request))
-        if on_trial:
-            request.META["FACEWEB_TRIAL"] = reverse("trial", args=[obj.slug, jobs.request(obj.pk, chosen).pk])
+        if held_back := save_gallery(obj, signed_in(request)):
+            request.META["FACEWEB_TRIAL"] = reverse("trial", args=[obj.slug, jobs.request(obj.pk, held_back).pk])
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)
@@ -86,6 +82,10 @@ class GalleryAdmin(Admin):
         if "staff" in form.changed_data:
             accounts = list(gallery.staff.values_list("pk", flat=True))
             audit(user, AuditEntry.Action.ROLE, f"The staff of gallery {gallery.pk} are now the accounts {accounts}.")
+
+    def response_add(self, request: HttpRequest, obj: Gallery, post_url_continue: str | None = None) -> HttpResponse:
+        trial = request.META.get("FACEWEB_TRIAL")
+        return redirect(trial) if trial else super().response_add(request, obj, post_url_continue)
 
     def response_change(self, request: HttpRequest, obj: Gallery) -> HttpResponse:
         trial = request.META.get("FACEWEB_TRIAL")
