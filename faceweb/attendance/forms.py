@@ -48,6 +48,7 @@ class CorrectionForm(forms.Form):
         Person.objects.none(), label="It is really", required=False, empty_label="Not a member"
     )
     add_to_photos = forms.BooleanField(label="Add this face to their photos", required=False)
+    confirmed = forms.BooleanField(label="Add it even if it looks like someone else", required=False)
 
     def __init__(self, data: Any, people: QuerySet[Person]) -> None:
         super().__init__(data)

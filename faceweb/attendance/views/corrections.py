@@ -34,7 +34,8 @@ def correct(request: HttpRequest, pk: int) -> HttpResponse:
             person, add_to_photos = form.cleaned_data["person"], form.cleaned_data["add_to_photos"]
             if add_to_photos and person and not policy.people_managed_by(user).filter(pk=person.pk).exists():
                 raise RefusedError(f"{person} has left this gallery, so you cannot add to their photos.")
-            corrections.correct(sighting, person, user, add_to_photos=add_to_photos)
+            confirmed = form.cleaned_data["confirmed"]
+            corrections.correct(sighting, person, user, add_to_photos=add_to_photos, confirmed=confirmed)
             messages.success(request, "The sighting is corrected, and so are the marks that rest on it.")
     except RefusedError as error:
         refusal = str(error)
