@@ -8,6 +8,7 @@ from faceweb.accounts.models import AuditEntry, User, audit
 from faceweb.attendance.people import keep_registers_without
 from faceweb.core.errors import RefusedError
 from faceweb.core.names import loosely
+from faceweb.enrolment.members import Labels
 from faceweb.enrolment.models import Draft, DraftPhoto
 from faceweb.enrolment.suppression import suppress_identity, suppress_photos
 from faceweb.people.models import Person, forget_faces
@@ -47,9 +48,10 @@ def erase(person: Person, by: User | None, *, lasting: bool = True) -> None:
 
 def forget_draft_photos(person: Person) -> None:
     """A ZIP that nobody has confirmed may hold their photos too."""
-    labels = {loosely(person.name), loosely(person.code)}
-    theirs = [pk for pk, owner in DraftPhoto.objects.values_list("pk", "owner") if loosely(owner) in labels]
-    DraftPhoto.objects.filter(pk__in=theirs).delete()
+    labels = Labels([person], with_emails={person.pk})
+    owners = set(DraftPhoto.objects.values_list("owner", flat=True))
+    theirs = [owner for owner in owners if labels.by_id_or_email(owner) or labels.by_name(owner)]
+    DraftPhoto.objects.filter(owner__in=theirs).delete()
 
 
 def _forget_draft_rows(person: Person) -> None:

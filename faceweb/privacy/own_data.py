@@ -20,6 +20,7 @@ def archive(person: Person) -> bytes:
         "id": person.code,
         "name": person.name,
         "email": person.email,
+        "earlier ids, names and emails": list(person.aliases.values("kind", "value")),
         "account": account
         and {key: getattr(account, key) for key in ("username", "email", "date_joined", "last_login")},
         "consent": list(person.consent_records.values("state", "wording", "at", "how", recorded_by=F("by__username"))),
