@@ -1,9 +1,8 @@
-"""Inviting people to consent and enrol at their own webcam."""
+"""The page behind a personal link: agree or decline, and get an account either way."""
 
-from django.conf import settings
+from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login
-from django.core import mail
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -14,44 +13,12 @@ from faceweb.accounts.access import signed_in
 from faceweb.accounts.forms import AccountForm
 from faceweb.accounts.views import sign_in
 from faceweb.core.addresses import absolute
-from faceweb.core.pages import numbers
+from faceweb.enrolment.invitations import answering, sending
 from faceweb.enrolment.models import Invitation
-from faceweb.galleries import policy
-from faceweb.galleries.access import gallery_for
-from faceweb.galleries.models import Gallery
-from faceweb.people.models import Consent, ConsentState, Person
+from faceweb.enrolment.views.inviting import invite
+from faceweb.people.models import Person
 
-
-def invite(request: HttpRequest, slug: str) -> HttpResponse:
-    gallery = gallery_for(request, slug)
-    invitable = gallery.roster().filter(pk__in=policy.people_wholly_of(signed_in(request)))
-    context = {"gallery": gallery, "home_link": absolute(request, "/")}
-    if request.method != "POST":
-        people = list(invitable.values_list("pk", "name", "email", "consent"))
-        shared = gallery.roster().count() - len(people)
-        return render(request, "enrolment/invite.html", context | {"people": people, "shared": shared})
-    paths = Invitation.issue(gallery, list(invitable.filter(pk__in=numbers(request.POST.getlist("person")))))
-    links = {person: absolute(request, path) for person, path in paths.items()}
-    sent = _send(gallery, links) if settings.SENDS_EMAIL else set()
-    unsent = {person: link for person, link in links.items() if person not in sent}
-    return render(request, "enrolment/invited.html", context | {"sent": len(sent), "links": unsent.items()})
-
-
-def _send(gallery: Gallery, links: dict[Person, str]) -> set[Person]:
-    """Returns who was reached. The other links are shown to copy, so a mail server that is down loses nothing."""
-    sent = set()
-    subject = " ".join(f"Attendance at {gallery.name}".split())
-    try:
-        with mail.get_connection() as connection:
-            for person, link in links.items():
-                context = {"person": person, "gallery": gallery, "link": link}
-                body = render_to_string("enrolment/invitation.txt", context)
-                body += render_to_string("parts/link_advice.txt", context)
-                if person.email and mail.send_mail(subject, body, None, [person.email], connection=connection):
-                    sent.add(person)
-    except OSError:
-        pass
-    return sent
+__all__ = ["invitation", "invite", "notice"]
 
 
 def notice(request: HttpRequest) -> str:
@@ -62,23 +29,93 @@ def notice(request: HttpRequest) -> str:
 @login_not_required
 @transaction.atomic
 def invitation(request: HttpRequest, token: str) -> HttpResponse:
-    found = Invitation.valid(token)
+    found = answering.find(token)
     if found is None:
         return render(request, "enrolment/invitation_gone.html", status=404)
+    if answering.why_paused(found):
+        return _paused(request, found)
     person = found.person
-    if person.user and person.user != request.user:  # A link must never take over an account.
+    if person.user and not request.user.is_authenticated:  # A link must never take over an account.
         return redirect_to_login(request.path)
-    form = AccountForm(request.POST if "accept" in request.POST else None, initial={"email": person.email})
+    if request.user.is_authenticated and not _could_be(request, person):
+        return render(request, "enrolment/invitation_not_yours.html", {"person": person}, status=403)
+    if found.declined and not person.consents:
+        return _after_declining(request, found, wants_account=request.method == "POST")
+    if "accept" in request.POST:
+        return _accept(request, found)
     if "decline" in request.POST:
-        person.record_consent(ConsentState.DECLINED, notice(request), person.user, Consent.How.SELF)
-        found.delete()
-        return render(request, "enrolment/declined.html")
-    if "accept" not in request.POST or not (person.user or form.is_valid()):
-        return render(request, "enrolment/invitation.html", {"person": person, "inviter": found.gallery, "form": form})
-    if not person.user:
-        person.user = form.save()
-        person.save(update_fields=["user"])
-        sign_in(request, person.user)
-    person.record_consent(ConsentState.GIVEN, notice(request), person.user, Consent.How.SELF)
-    found.delete()
+        return _decline(request, found)
+    return _page(request, "invitation", person)
+
+
+def _could_be(request: HttpRequest, person: Person) -> bool:
+    """An account belongs to one person, and a person to one account."""
+    user = signed_in(request)
+    return person.user == user if person.user else not Person.objects.filter(user=user).exists()
+
+
+def _accept(request: HttpRequest, found: Invitation) -> HttpResponse:
+    person = found.person
+    if person.erasure_requests.waiting().exists():
+        messages.warning(request, "You have asked to be erased. Take that request back first.")
+        return redirect("my_record")
+    if not _give_account(request, person):
+        return _page(request, "invitation", person, with_errors=True)
+    answering.agree(found, notice(request))
     return redirect("enrol", person.pk)
+
+
+def _decline(request: HttpRequest, found: Invitation) -> HttpResponse:
+    person = found.person
+    if request.user.is_authenticated and not (person.user or "is_me" in request.POST):
+        return _page(request, "invitation", person, with_errors=True)
+    if person.photos.exists() and "delete_photos" not in request.POST:
+        return _page(request, "invitation_decline", person)
+    answering.decline(found, notice(request))
+    wants_account = request.user.is_authenticated or bool(request.POST.get("password1"))
+    return _after_declining(request, found, wants_account=wants_account)
+
+
+def _after_declining(request: HttpRequest, found: Invitation, *, wants_account: bool) -> HttpResponse:
+    if not (wants_account and _give_account(request, found.person)):
+        return _page(request, "declined", found.person, with_errors=wants_account)
+    found.delete()
+    messages.success(request, "You have declined. No camera will name you, and staff will mark you by hand.")
+    return redirect("my_record")
+
+
+def _give_account(request: HttpRequest, person: Person) -> bool:
+    """Returns whether the visitor is now signed in as this person."""
+    if person.user:
+        return True
+    if request.user.is_authenticated:
+        if "is_me" in request.POST:
+            answering.attach(person, signed_in(request))
+        return person.user is not None
+    form = AccountForm(request.POST)
+    if not form.is_valid():
+        return False
+    account = form.save()
+    answering.attach(person, account)
+    sign_in(request, account)
+    return True
+
+
+def _page(request: HttpRequest, name: str, person: Person, *, with_errors: bool = False) -> HttpResponse:
+    initial = {"username": request.POST.get("username", ""), "email": request.POST.get("email", person.email)}
+    context = {
+        "person": person,
+        "galleries": sending.gallery_names([person.pk])[person.pk],
+        "form": AccountForm(request.POST if with_errors else None, initial=initial),
+        "with_errors": with_errors,
+    }
+    return render(request, f"enrolment/{name}.html", context)
+
+
+def _paused(request: HttpRequest, found: Invitation) -> HttpResponse:
+    """Whoever is reading may be the wrong person, so the page names nobody."""
+    can_be_replaced = answering.can_be_replaced(found)
+    if can_be_replaced and "replace" in request.POST:
+        answering.replace(found, absolute(request, "/"))
+        return render(request, "enrolment/invitation_paused.html", {"is_replaced": True})
+    return render(request, "enrolment/invitation_paused.html", {"can_be_replaced": can_be_replaced}, status=403)

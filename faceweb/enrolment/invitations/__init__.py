@@ -1,0 +1,1 @@
+"""Personal links, with which people answer, make their account and enrol themselves."""
