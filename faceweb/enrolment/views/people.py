@@ -3,15 +3,18 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from faceweb.accounts.access import signed_in
+from faceweb.accounts.access import administrator, signed_in
+from faceweb.core.addresses import absolute
 from faceweb.core.errors import RefusedError
-from faceweb.core.pages import numbers, posted
+from faceweb.core.pages import counted, numbers, posted
 from faceweb.enrolment import photos
+from faceweb.enrolment.approval import alerts, queue
 from faceweb.enrolment.forms import ConsentForm
+from faceweb.enrolment.invitations import answering
+from faceweb.enrolment.views.approval import decide_ticked
 from faceweb.galleries import policy
 from faceweb.galleries.access import person_for
 from faceweb.galleries.models import Gallery
@@ -28,15 +31,14 @@ def person(request: HttpRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         person.record_consent(ConsentState.GIVEN, form.cleaned_data["wording"], signed_in(request), Consent.How.STAFF)
         return redirect("enrol", pk)
-    galleries, awaiting = _galleries(request, person), list(person.photos.filter(approved=False))
+    galleries = _galleries(request, person)
     context = {
         "person": person,
         "form": form,
         "galleries": galleries,
         "gallery": galleries[0] if len(galleries) == 1 else None,
         "photos": person.photos.filter(approved=True).light(),
-        "awaiting": awaiting,
-        "lookalikes": photos.lookalikes(person, [photo.portrait for photo in awaiting], galleries if awaiting else []),
+        "waiting": next(iter(queue.examine([person], signed_in(request))), None),
         "records": person.consent_records.select_related("by"),
     }
     return render(request, "enrolment/person.html", context)
@@ -53,14 +55,24 @@ def withdraw(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @require_POST
+def detach_account(request: HttpRequest, pk: int) -> HttpResponse:
+    person = person_for(request, pk)
+    answering.detach(person, administrator(request))
+    messages.success(request, "No account opens this record now. Invite them to give them one.")
+    return redirect(person)
+
+
+@require_POST
 def review_photos(request: HttpRequest, pk: int) -> HttpResponse:
     person = person_for(request, pk)
-    if "approve" in request.POST:
-        person.photos.filter(pk__in=numbers(request.POST.getlist("photo"))).approve()
-        messages.success(request, "The photos now count.")
+    chosen = person.photos.filter(pk__in=numbers(request.POST.getlist("photo")))
+    if "approve" in request.POST or "reject" in request.POST:
+        decide_ticked(request, person.photos.all())
+    elif count := chosen.count():
+        chosen.discard()
+        messages.success(request, f"{counted(count, 'photo')} deleted.")
     else:
-        person.photos.filter(pk__in=numbers(request.POST.getlist("photo"))).discard()
-        messages.success(request, "Deleted.")
+        messages.info(request, "That photo had already been deleted.")
     return redirect(person)
 
 
@@ -87,8 +99,10 @@ def enrol(request: HttpRequest, pk: int) -> HttpResponse:
         outcome = photos.enrol(person, request.FILES.getlist("photos"), unless_like=unless_like, approved=by_staff)
     except RefusedError as refusal:
         return render(request, "enrolment/outcome.html", context | {"refusal": refusal})
+    if outcome.added and not by_staff:
+        alerts.note_new_photos(person, absolute(request, reverse("waiting_photos")))
     if outcome.added and not outcome.problems:
-        saved = f"{len(outcome.added)} photo{pluralize(len(outcome.added))} saved"
+        saved = f"{counted(len(outcome.added), 'photo')} saved"
         messages.success(request, f"{saved} for {person.name}." if by_staff else f"{saved}. Staff will approve them.")
         return HttpResponse(status=201, headers={"Location": back})
     return render(request, "enrolment/outcome.html", context | {"outcome": outcome})

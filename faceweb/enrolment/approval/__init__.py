@@ -1,0 +1,1 @@
+"""Photos that members take themselves count only once staff have approved them."""
