@@ -1,6 +1,16 @@
+from faceweb.enrolment.models.approval import PhotoAlert, PhotoReview
 from faceweb.enrolment.models.draft_faces import DraftFace
 from faceweb.enrolment.models.drafts import Draft, DraftPhoto
-from faceweb.enrolment.models.invitations import Invitation
+from faceweb.enrolment.models.invitations import ChangedAddress, Invitation
 from faceweb.enrolment.models.suppression import SuppressedHash
 
-__all__ = ["Draft", "DraftFace", "DraftPhoto", "Invitation", "SuppressedHash"]
+__all__ = [
+    "ChangedAddress",
+    "Draft",
+    "DraftFace",
+    "DraftPhoto",
+    "Invitation",
+    "PhotoAlert",
+    "PhotoReview",
+    "SuppressedHash",
+]

@@ -23,7 +23,7 @@ def describe_old_links(apps: Any, schema_editor: Any) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("enrolment", "0003_draft_answers"),
+        ("enrolment", "0004_draft_faces"),
         ("galleries", "0004_fold_names"),
         ("people", "0002_folded_names"),
         ("runtime", "0003_email"),
