@@ -14,6 +14,7 @@ from faceweb.enrolment.models import Draft, Invitation
 from faceweb.galleries.models import Gallery
 from faceweb.people.models import Consent, ConsentState, Person
 from faceweb.recognisers.models import model_in_use
+from faceweb.runtime.mail import send_queued
 from recognition.images import to_jpeg
 from tests import faces
 from tests.conftest import PASSWORD, add_person, trained
@@ -163,7 +164,7 @@ def test_an_invitation_works_once_and_its_photos_wait_for_approval(owner, galler
 
 
 def test_an_invitation_can_be_declined_and_expires(owner, ada, alan):
-    Client().post(invite(owner, ada), {"decline": ""})
+    Client().post(invite(owner, ada), {"decline": "", "delete_photos": ""})
     assert (Person.objects.get(pk=ada.pk).consent, ada.photos.count()) == ("declined", 0)
     link = invite(owner, alan)
     Invitation.objects.update(expires=timezone.now() - timedelta(seconds=1))
@@ -181,5 +182,6 @@ def test_an_invitation_opens_neither_an_existing_account_nor_another_gallerys_pe
 def test_invitations_go_by_email_where_there_is_an_address(owner, ada, alan, settings):
     settings.SENDS_EMAIL = True
     page = owner.post("/galleries/physics/invite/", {"person": [ada.pk, alan.pk]})
+    send_queued()
     assert [message.to for message in mail.outbox] == [["ada@example.org"]]
     assert [person for person, _ in page.context["links"]] == [alan]

@@ -6,6 +6,7 @@ import pytest
 from django.urls import reverse
 
 from faceweb.core.addresses import Network
+from faceweb.runtime.mail import send_queued
 
 MACHINE_ONLY, INSTALL_FIRST = "on this machine only", "must first install"
 
@@ -54,6 +55,7 @@ def test_a_public_address_needs_no_advice(settings, owner, ada):
 def send_both_emails(owner, person):
     invite(owner, person, "localhost:8000")
     owner.post(reverse("password_reset"), {"email": owner.user.email}, headers={"Host": "localhost:8000"}, secure=True)
+    send_queued()
 
 
 def test_emails_give_the_networks_address_and_the_certificate(lan, settings, owner, ada, client, mailoutbox):
