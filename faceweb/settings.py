@@ -120,6 +120,7 @@ PERIODIC_TASKS = {
     "Resuming trainings": ("faceweb.recognisers.tasks.sweep", 5),
     "Checking stored models": ("faceweb.recognisers.tasks.check_models", 60),
     "Resuming ZIP imports": ("faceweb.enrolment.tasks.sweep", 15),
+    "Telling staff of new photos": ("faceweb.enrolment.approval.alerts.send_due", 300),
     "Sending email": ("faceweb.runtime.mail.send_queued", 2),
 }
 

@@ -8,6 +8,7 @@ import numpy as np
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db.models import F
 
+from faceweb.enrolment.models import PhotoReview
 from faceweb.history.models import Snapshot
 from faceweb.people.models import Person
 from faceweb.recognisers.models import Description
@@ -27,6 +28,8 @@ def archive(person: Person) -> bytes:
         "memberships": list(person.memberships.values("since", "until", "cancelled", name=gallery_name)),
         "groups": list(person.group_memberships.values("since", "until", name=F("group__name"))),
         "erasure requests": list(person.erasure_requests.values("asked", "state", "closed", "reason")),
+        "invitations": list(person.invitations.values("created", "expires", "address")),
+        "photo review": PhotoReview.objects.filter(person=person).values("at", "approved", "count", "reason").first(),
         "check-ins": list(
             person.check_ins.values("since", "until", "direction", "source", "withdrawn", name=gallery_name)
         ),

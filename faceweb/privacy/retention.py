@@ -34,7 +34,7 @@ def enforce() -> None:
     Description.objects.exclude(method_version__in=[method.version for method in METHODS.values()]).delete()
     AccessAttempt.objects.filter(attempt_time__lt=now - settings.AXES_COOLOFF_TIME).delete()
     Draft.objects.filter(created__lt=now - Draft.LIFETIME).delete()
-    Invitation.objects.filter(expires__lt=now).delete()
+    Invitation.objects.filter(expires__lt=now - Invitation.KEPT_AFTER_EXPIRY).delete()
     Pairing.objects.filter(created__lt=now - Pairing.LIFETIME).delete()
     Session.objects.filter(expire_date__lt=now).delete()
     Heartbeat.objects.filter(at__lt=Heartbeat.recent()).delete()
