@@ -88,3 +88,9 @@ def test_staff_hear_of_waiting_photos_at_most_once_a_day(owner, outsider, admini
     _, second = received(mail_server, "owner")
     assert ["photos of 3 people" in second, WAITING in second] == [True, True]
     assert received(mail_server, "outsider") + received(mail_server, "administrator") == []
+
+
+def test_a_strangers_face_added_to_approved_photos_is_not_ticked(owner, gallery, member, ada):
+    member.post(f"/people/{ada.pk}/enrol/", {"photos": faces.photo(7, 1), "confirmed": ""})
+    page = owner.get(WAITING).text
+    assert ("do not all show the same face" in page, ticks(page)) == (True, [])

@@ -7,7 +7,7 @@ import numpy as np
 from django.conf import settings
 
 from faceweb.accounts.models import User
-from faceweb.enrolment.photos import lookalikes
+from faceweb.enrolment.photos import lookalikes, unlike_the_rest
 from faceweb.galleries import policy
 from faceweb.galleries.models import Gallery
 from faceweb.people.models import Person, Photo
@@ -15,6 +15,7 @@ from recognition import methods
 from recognition.matching.model import Model
 
 LIKE_AN_OUTSIDER = "The face looks like that of someone in another of their galleries."
+TWO_FACES = "These photos and their others do not all show the same face."
 
 
 @dataclass
@@ -36,6 +37,8 @@ def examine(people: list[Person], viewer: User) -> list[Waiting]:
     queue = [Waiting(person, photos[person.pk]) for person in people if photos[person.pk]]
     for waiting in queue:
         waiting.warnings += _like_members(waiting, viewer)
+        if unlike_the_rest(waiting.person):
+            waiting.warnings.append(TWO_FACES)
     for one, other in _alike_among(queue):
         one.warnings.append(f"The face looks like that in the new photos of {other.person} ({other.person.code}).")
     return queue

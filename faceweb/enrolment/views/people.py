@@ -95,8 +95,8 @@ def enrol(request: HttpRequest, pk: int) -> HttpResponse:
             return redirect(person if by_staff else "my_record")
         return render(request, "enrolment/enrol.html", context)
     try:
-        unless_like = [] if "confirmed" in request.POST else galleries
-        outcome = photos.enrol(person, request.FILES.getlist("photos"), unless_like=unless_like, approved=by_staff)
+        files, confirmed = request.FILES.getlist("photos"), "confirmed" in request.POST
+        outcome = photos.enrol(person, files, unless_like=galleries, confirmed=confirmed, approved=by_staff)
     except RefusedError as refusal:
         return render(request, "enrolment/outcome.html", context | {"refusal": refusal})
     if outcome.added and not by_staff:
