@@ -11,7 +11,7 @@ from faceweb.accounts.models import AuditEntry, User, audit
 from faceweb.attendance import people as attendance
 from faceweb.core.errors import RefusedError
 from faceweb.enrolment.models import Invitation
-from faceweb.galleries import memberships
+from faceweb.galleries import memberships, policy
 from faceweb.history.models import Sighting
 from faceweb.people.models import REFUSALS, Alias, Consent, ConsentState, Person
 from faceweb.people.signals import Change, announce
@@ -110,5 +110,5 @@ def _keep_one_account(kept: Person, double: Person, account: User | None) -> Non
     kept.user = account
     kept.save(update_fields=["user"])
     for other in others:
-        if other and not other.is_staff and not other.assisted_galleries.exists():
+        if other and not policy.works_here(other):
             other.delete()

@@ -15,6 +15,7 @@ from faceweb.people.models import REFUSALS, Consent, ConsentState, Person, forge
 from faceweb.privacy.erasure import erase
 from faceweb.privacy.models import Erasure, ErasureRequest
 from faceweb.runtime import mail
+from faceweb.staff.models import StaffInvitation
 
 Row = dict[str, Any]
 Rows = dict[type[Model], list[Row]]
@@ -65,6 +66,7 @@ def redo_decisions(before: Rows) -> None:
     _redo_requests(before[ErasureRequest], people, accounts.get)
     revoked = [row["digest"] for row in before[Key] if row["revoked"]]
     Key.objects.filter(digest__in=revoked, revoked=None).update(revoked=timezone.now())
+    StaffInvitation.objects.update(expires=timezone.now())  # It may have been used or revoked since.
     mail.abandon_queued("It was waiting when the backup was made, and may have gone since.")
 
 

@@ -11,14 +11,16 @@ from faceweb.core.names import loosely
 from faceweb.enrolment.members import Labels
 from faceweb.enrolment.models import Draft, DraftPhoto
 from faceweb.enrolment.suppression import suppress_identity, suppress_photos
+from faceweb.galleries import policy
 from faceweb.people.models import Person, forget_faces
 from faceweb.privacy.models import Erasure
 from faceweb.runtime.models import Email
+from faceweb.staff.models import StaffInvitation
 
 
 @transaction.atomic
 def erase(person: Person, by: User | None, *, lasting: bool = True) -> None:
-    """One transaction, which needs no worker. A member's account goes too; a staff account stays.
+    """One transaction, which needs no worker. A member's account goes too; one that is used for work stays.
 
     A lasting erasure is repeated if a backup brings the person back, and imports skip them. A merge's is not lasting.
     """
@@ -38,11 +40,12 @@ def erase(person: Person, by: User | None, *, lasting: bool = True) -> None:
     _forget_draft_rows(person)
     audit(by, AuditEntry.Action.ERASURE, f"Person {person.pk} was erased.")
     Email.objects.filter(about=person.uuid).delete()
+    _forget_staff_invitations(person)
     account = person.user
     Person.objects.filter(pk=person.pk).delete()
     names = Q(username__iexact=person.name) | Q(username__iexact=person.email or person.code)
     AccessAttempt.objects.filter(names | Q(username__iexact=account.username) if account else names).delete()
-    if account and not account.is_staff:
+    if account and not policy.works_here(account):
         account.delete()
 
 
@@ -52,6 +55,12 @@ def forget_draft_photos(person: Person) -> None:
     owners = set(DraftPhoto.objects.values_list("owner", flat=True))
     theirs = [owner for owner in owners if labels.by_id_or_email(owner) or labels.by_name(owner)]
     DraftPhoto.objects.filter(owner__in=theirs).delete()
+
+
+def _forget_staff_invitations(person: Person) -> None:
+    theirs = StaffInvitation.objects.filter(email=person.email.lower())
+    Email.objects.filter(pk__in=theirs.values("message")).delete()
+    theirs.delete()
 
 
 def _forget_draft_rows(person: Person) -> None:

@@ -24,6 +24,7 @@ def archive(person: Person) -> bytes:
         "earlier ids, names and emails": list(person.aliases.values("kind", "value")),
         "account": account
         and {key: getattr(account, key) for key in ("username", "email", "date_joined", "last_login")},
+        "single sign-on": list(account.sso_links.values("issuer", "subject")) if account else [],
         "consent": list(person.consent_records.values("state", "wording", "at", "how", recorded_by=F("by__username"))),
         "memberships": list(person.memberships.values("since", "until", "cancelled", name=gallery_name)),
         "groups": list(person.group_memberships.values("since", "until", name=F("group__name"))),

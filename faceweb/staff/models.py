@@ -25,6 +25,7 @@ class StaffInvitation(models.Model):
     """It is deleted when it is accepted. Its link is signed with the site's key, so the database alone gives none."""
 
     LIFETIME = timedelta(days=14)
+    KEPT_AFTER_EXPIRY = timedelta(days=30)
 
     uuid = models.UUIDField(default=uuid.uuid4, unique=True)
     email = models.EmailField(unique=True)  # in lower case

@@ -7,6 +7,8 @@ from django.utils import timezone
 
 from faceweb.accounts.models import AuditEntry, Role, User
 from faceweb.galleries.models import Gallery
+from faceweb.privacy.decisions import read_decisions, redo_decisions
+from faceweb.privacy.erasure import erase
 from faceweb.runtime import mail
 from faceweb.runtime.models import Email
 from faceweb.staff.models import StaffInvitation
@@ -164,3 +166,18 @@ def test_only_administrators_manage_staff(administrator, owner, member, gallery)
     for client in (owner, member, assistant):
         pages = ("/staff/", f"/staff/{client.user.pk}/", f"/staff/invited/{StaffInvitation.objects.get().pk}/")
         assert {client.post(page, form).status_code for page in pages} == {403}
+
+
+def test_erasure_ends_an_invitation_and_keeps_an_assistants_account(administrator, gallery, member, ada, mail_server):
+    gallery.assistants.add(member.user)
+    invite(administrator, ada.email)
+    assert (StaffInvitation.objects.count(), Email.objects.count()) == (1, 1)
+    erase(ada, None)
+    assert (StaffInvitation.objects.count(), Email.objects.count(), gallery.assistants.count()) == (0, 0, 1)
+
+
+def test_a_restore_brings_back_no_link(administrator):
+    (link,) = links(invite(administrator, "new@example.org"))
+    redo_decisions(read_decisions())
+    join(link, "new")
+    assert not User.objects.filter(username="new").exists()
