@@ -118,6 +118,9 @@ class OnePerson(PeopleView, generics.RetrieveUpdateDestroyAPIView[Any]):
         return self.person()
 
     def perform_update(self, serializer: BaseSerializer[Person]) -> None:
+        person = self.person()
+        if any(getattr(person, field) != value for field, value in serializer.validated_data.items()):
+            policy.check_may_change_details(self.gallery, person)
         try:
             with transaction.atomic():
                 serializer.save().save_details()

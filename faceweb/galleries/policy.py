@@ -10,6 +10,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from faceweb.accounts.models import User
+from faceweb.core.errors import RefusedError
 from faceweb.galleries.models import Gallery, Membership
 from faceweb.people.models import ConsentState, Person, PersonQuerySet
 
@@ -21,6 +22,10 @@ RECENTLY_LEFT = timedelta(days=30)
 
 def is_administrator(actor: Actor) -> bool:
     return actor is None or (isinstance(actor, User) and actor.is_superuser)
+
+
+def works_here(user: User) -> bool:
+    return user.is_staff or user.assisted_galleries.exists()
 
 
 def galleries_run_by(actor: Actor) -> QuerySet[Gallery]:
@@ -103,6 +108,13 @@ def people_wholly_of(actor: Actor) -> PersonQuerySet:
         return Person.objects.all()
     elsewhere = Membership.objects.exclude(gallery__in=galleries_run_by(actor))
     return people_managed_by(actor).exclude(pk__in=elsewhere.values("person"))
+
+
+def check_may_change_details(actor: Actor, person: Person) -> None:
+    if not people_wholly_of(actor).filter(pk=person.pk).exists():
+        raise RefusedError(
+            "This person is in other galleries too, so only an administrator can change their name, id or email."
+        )
 
 
 def member_checking_in(user: User, gallery: Gallery) -> Person | None:

@@ -75,3 +75,23 @@ def test_a_removal_by_mistake_can_be_undone_though_the_person_takes_another_cour
     assert owner.get(f"/people/{ada.pk}/").status_code == 404
     owner.post("/galleries/physics/people/", {"person": ada.pk, "take_back": ""})
     assert list(gallery.memberships.values_list("since", "until")) == [(date(2020, 1, 1), None)]
+
+
+def test_only_an_administrator_changes_a_shared_persons_details(ada, owner, outsider, administrator, program):
+    def email_after(change, email):
+        change(email)
+        return Person.objects.get().email
+
+    def by_key(email):
+        program.patch(API + "people/1815/", {"email": email}, "application/json")
+
+    def in_the_admin(client):
+        form = {"name": ada.name, "code": ada.code, "memberships-TOTAL_FORMS": 0, "memberships-INITIAL_FORMS": 0}
+        return lambda email: client.post(f"/admin/people/person/{ada.pk}/change/", form | {"email": email})
+
+    assert email_after(by_key, "a@example.org") == "a@example.org"
+    assert email_after(in_the_admin(owner), "b@example.org") == "b@example.org"
+    Gallery.objects.get(name="Chemistry").memberships.create(person=ada)
+    assert email_after(by_key, "c@example.org") == "b@example.org"
+    assert email_after(in_the_admin(owner), "d@example.org") == "b@example.org"
+    assert email_after(in_the_admin(administrator), "e@example.org") == "e@example.org"

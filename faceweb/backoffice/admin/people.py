@@ -23,6 +23,8 @@ from faceweb.galleries.models import Gallery
 from faceweb.people.models import Consent, ConsentState, Person, Photo
 from faceweb.privacy.erasure import erase
 
+DETAILS = ["name", "code", "email"]
+
 
 class ManyFilesInput(forms.FileInput):
     allow_multiple_selected = True
@@ -52,7 +54,7 @@ class PersonAdmin(Admin):
     actions = ["merge_two"]
     readonly_fields = ["consent", "enrolled"]
     fieldsets = [
-        (None, {"fields": ["name", "code", "email"]}),
+        (None, {"fields": DETAILS}),
         ("Consent", {"fields": ["consent", "consents", "wording"]}),
         ("Photos", {"fields": ["enrolled", "upload", "confirmed"]}),
     ]
@@ -63,6 +65,10 @@ class PersonAdmin(Admin):
             first_photo=Subquery(theirs.values("pk")[:1]),
             count=Subquery(theirs.order_by().values("person").annotate(count=Count("pk")).values("count")),
         )
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Person | None = None) -> list[str]:
+        is_shared = obj is not None and not policy.people_wholly_of(signed_in(request)).filter(pk=obj.pk).exists()
+        return [*self.readonly_fields, *(DETAILS if is_shared else [])]
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> Any:
         return queryset.matching(search_term), False
