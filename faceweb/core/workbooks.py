@@ -7,14 +7,16 @@ The parts and their elements are those of ECMA-376, part 1, section 18.
 import re
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
+from datetime import datetime, time
 from functools import cache
-from typing import IO
+from typing import IO, Any
 from xml.parsers import expat
 
 from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
 from openpyxl.utils import column_index_from_string
 from openpyxl.utils import datetime as dates
 
+from faceweb.core.cells import DateCell, ErrorCell, UnsureNumberCell
 from faceweb.core.errors import RefusedError
 from faceweb.core.workbook_parts import TOO_INTRICATE, Attributes, Handler, Package
 from faceweb.core.zips import DamagedZipError
@@ -25,10 +27,12 @@ MAX_CHARACTERS = 20_000_000  # in all the cells that are read, however few strin
 MAX_STYLE_ELEMENTS = 500_000
 MAX_FORMATS = 10_000
 MAX_FORMAT_LENGTH = 255  # as in Excel
+MAX_EXACT_DIGITS = 15  # Excel turns further digits of a number into zeros.
 
 Line = tuple[int, list[str]]  # a row's number, and its cells
 
 _ESCAPE = re.compile(r"_x(?!D[89A-F])([0-9A-F]{4})_")  # A surrogate is no character.
+_SPACING = re.compile(r"[_*].|\[[^]]*]|\\ ")  # padding and colours in a number format
 
 
 def sheets_of(file: IO[bytes]) -> list[Generator[Line, None, None]]:
@@ -145,6 +149,12 @@ class _Values:
         self._characters += len(text)
         if self._characters > MAX_CHARACTERS:
             raise RefusedError(f"The workbook's cells hold more than {MAX_CHARACTERS // 10**6} million characters.")
+        if kind == "n":
+            return text
+        if kind == "e":
+            return ErrorCell(text)
+        if kind == "d":
+            return _date_cell(dates.from_ISO8601(text))
         return _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text)
 
     def _format(self, style: int) -> str:
@@ -156,10 +166,31 @@ class _Values:
         number = int(stored) if stored.isdecimal() else float(stored)
         if self._is_date_format(number_format):
             with suppress(OverflowError, ValueError):
-                return str(dates.from_excel(number, self._epoch))
+                return _date_cell(dates.from_excel(number, self._epoch))
         if number != int(number):
-            return str(number)
-        return str(int(number)).zfill(len(number_format) if set(number_format) == {"0"} else 0)
+            return UnsureNumberCell(number)
+        digits = str(int(number))
+        if set(number_format) == {"0"}:
+            digits = digits.zfill(len(number_format))
+        elif _shows_other_digits(number_format, digits):
+            return UnsureNumberCell(digits)
+        beyond = digits.lstrip("0")[MAX_EXACT_DIGITS:]
+        return UnsureNumberCell(digits) if set(beyond) == {"0"} else digits
+
+
+def _shows_other_digits(number_format: str, digits: str) -> bool:
+    """As 000-0000 and "S"0000 do, which add to a number, and 0.00E+00, which shortens it."""
+    positive = _SPACING.sub("", number_format.partition(";")[0])
+    whole = positive.partition(".")[0]
+    if positive.lower() in ("general", "@"):
+        return False
+    return bool(set(positive) - set("#0?,. ")) or whole.count("0") > len(digits) or positive.endswith(",")
+
+
+def _date_cell(moment: Any) -> DateCell:
+    if isinstance(moment, datetime) and moment.time() == time.min:
+        moment = moment.date()
+    return DateCell(moment.isoformat() if hasattr(moment, "isoformat") else moment)
 
 
 class _Sheet(_Text):
