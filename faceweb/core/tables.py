@@ -17,6 +17,7 @@ MAX_BYTES = 10 * 2**20
 MAX_ROWS = 20_000
 MAX_CELLS_IN_A_ROW = 16_384  # as in Excel
 HEADER_WITHIN = 30  # filled rows
+WORKBOOK, OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # how their files start
 DELIMITERS = ",;\t|"
 
 Line = tuple[int, list[str]]  # a row's number, and its cells
@@ -33,12 +34,17 @@ def read_tables(data: bytes, encoding: str | None = None, *, known_titles: Ratin
     """
     if len(data) > MAX_BYTES:
         raise RefusedError(f"The file is larger than {MAX_BYTES // 2**20} MB.")
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
+    if data.startswith(OLD_WORKBOOK):
         raise RefusedError("This is an old .xls file, or it has a password. Save it as XLSX or CSV without one.")
-    if data.startswith(b"PK\x03\x04"):
+    if data.startswith(WORKBOOK):
         return _sheets(data, known_titles)
     table = _text_table(decode(data, encoding), known_titles)
     return [table] if table else []
+
+
+def is_text(data: bytes) -> bool:
+    """Whether `read_tables` would decode it."""
+    return len(data) <= MAX_BYTES and not data.startswith((WORKBOOK, OLD_WORKBOOK))
 
 
 def _sheets(data: bytes, known_titles: Rating) -> list[Table]:

@@ -1,9 +1,15 @@
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
+from django.utils.text import Truncator
 
+from faceweb.core.tables import HEADER_WITHIN, Table
+from faceweb.enrolment.roster_columns import FIELDS, Layout, titles_in
 from faceweb.people.models import Person
 
+LIST_SUFFIXES = ".csv,.tsv,.txt,.xlsx,.xls"  # Blackboard calls its text files .xls.
+MAX_COLUMNS_OFFERED = 200
 USUAL_WORDING = "They agreed that photos of their face are kept and used to take attendance."
 
 
@@ -40,4 +46,43 @@ class ConsentForm(forms.Form):
 
 
 class UploadForm(forms.Form):
-    file = forms.FileField(label="Roster or ZIP", widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.zip"}))
+    file = forms.FileField(label="Roster or ZIP", widget=forms.FileInput({"accept": f"{LIST_SUFFIXES},.zip"}))
+
+
+class ListUploadForm(forms.Form):
+    file = forms.FileField(label="Class list", widget=forms.FileInput({"accept": LIST_SUFFIXES}))
+
+
+class ColumnsForm(forms.Form):
+    """Which line of a class list is its header, and which column holds each field."""
+
+    def __init__(self, table: Table, layout: Layout, data: QueryDict | None = None) -> None:
+        super().__init__(data)
+        top = table[:HEADER_WITHIN]
+        lines = [(line, _short(f"Line {line}: {', '.join(cells)}")) for line, cells in top]
+        self.fields["header"] = forms.TypedChoiceField(
+            label="Header", coerce=int, choices=[(0, "None: the first line is a person"), *lines], initial=layout.header
+        )
+        titles = titles_in(table, layout.header)
+        first = next((cells for line, cells in table if line > layout.header), [])
+        width = min(max((len(cells) for _, cells in top), default=0), MAX_COLUMNS_OFFERED)
+        choices = [("", "None")]
+        for place in sorted({*range(width), *layout.columns.values()}):
+            words = [cells[place].strip() for cells in (titles, first) if place < len(cells)]
+            choices.append((str(place), _short(f"{place + 1}. {': '.join(filter(None, words))}")))
+        for name in FIELDS:
+            self.fields[_key(name)] = forms.ChoiceField(
+                label=name.capitalize(), choices=choices, required=False, initial=layout.columns.get(name)
+            )
+
+    def chosen(self) -> tuple[int, dict[str, int]]:
+        places = {name: self.cleaned_data[_key(name)] for name in FIELDS}
+        return self.cleaned_data["header"], {name: int(place) for name, place in places.items() if place}
+
+
+def _key(field: str) -> str:
+    return f"{field.replace(' ', '_')}_column"
+
+
+def _short(text: str) -> str:
+    return Truncator(text).chars(50)

@@ -1,122 +1,117 @@
-"""Importing and exporting a gallery's people."""
+"""Importing and exporting class lists."""
 
-import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import cast
 
-from django.core.exceptions import ValidationError
-from django.core.validators import validate_email
 from django.db import transaction
 
 from faceweb.accounts.models import AuditEntry, User, audit
 from faceweb.core.errors import RefusedError
-from faceweb.core.names import loosely
+from faceweb.core.pages import counted
+from faceweb.enrolment import roster_groups, sharing
 from faceweb.enrolment.roster_file import Row
-from faceweb.galleries import memberships, policy
-from faceweb.galleries.models import Gallery, Membership
+from faceweb.enrolment.roster_plan import Action, Course, Plan, make_plan
+from faceweb.galleries import memberships
+from faceweb.galleries.configuration import save_gallery
+from faceweb.galleries.models import Gallery
 from faceweb.people.models import Person, generated_code
-from faceweb.people.signals import Change, announce
 
 PROBLEMS_SHOWN = 20
-# Signs that no name has, but that another alphabet gives when it is read as Western.
-GARBLED = re.compile(r"[\xa1-\xa9\xab-\xb3\xb5\xb6\xb8\xb9\xbb-\xbf\u0192\u02c6\u02dc\u2020\u2021\u2030\u2122\ufffd]")
-
-
-@dataclass(frozen=True)
-class Step:
-    row: Row
-    person: Person | None = None
-    action: str = ""  # new, joins, changes, unchanged or repeated
-    problem: str = ""
-
-
-def plan(gallery: Gallery, rows: list[Row], by: User | None) -> list[Step]:
-    """What importing would do, row by row. `by` is None for a command, which acts as an administrator."""
-    by_code = Person.objects.in_bulk([row.code for row in rows if row.code], field_name="code")
-    theirs = set(policy.people_addable_by(by).values_list("pk", flat=True))
-    members = {person.pk: person for person in gallery.past_and_present()}
-    current = set(gallery.roster().values_list("pk", flat=True))
-    by_name, by_digits = defaultdict(list), {}
-    for member in members.values():
-        by_name[loosely(member.name)].append(member)
-        by_digits[member.code.lstrip("0")] = member
-    steps: list[Step] = []
-    earlier: dict[object, Row] = {}
-    for row in rows:
-        namesakes = [
-            p for p in by_name[loosely(row.name)] if not row.code and row.email in (p.email, p.email or row.email, "")
-        ]
-        person = by_code.get(row.code) or next(iter(namesakes), None)
-        first = earlier.setdefault(person or row.code or (loosely(row.name), row.email), row)
-        problem = row.problem or _fault(row)
-        if first is not row and (not row.code or (first.name, first.email) != (row.name, row.email)):
-            problem = f"Line {first.line} has the same id." if row.code else f"Line {first.line} is the same. Give ids."
-        elif len(namesakes) > 1:
-            problem = "Several members have this name. Give the id."
-        elif person and person.pk not in theirs:
-            person, problem = None, "This id belongs to someone in another gallery. An administrator can add them."
-        elif person and person.pk not in members and loosely(person.name) != loosely(row.name):
-            problem = f"Ids are site-wide, and this one is that of {person.name}, in another gallery. Use another."
-        elif not person and (twin := by_digits.get(row.code.lstrip("0"))) and loosely(twin.name) == loosely(row.name):
-            problem = f"A member of this name has the id {twin.code}. Did a spreadsheet drop the leading zeros?"
-        steps.append(Step(row, person, "repeated" if first is not row else _action(row, person, current), problem))
-    return steps
-
-
-def _fault(row: Row) -> str:
-    if not row.name:
-        return "The name is missing."
-    if len(row.name) > 200 or len(row.code) > 64 or len(row.email) > 254:
-        return "A name may have 200 characters, an id 64 and an email address 254."
-    if GARBLED.search(row.name):
-        return f"“{row.name}” looks garbled by the file's encoding. Save it as “CSV UTF-8” or XLSX."
-    if re.fullmatch(r"\d[.,]\d+E\+\d+", row.code, re.IGNORECASE):
-        return f"A spreadsheet has shortened the id to {row.code}. Format that column as text and save again."
-    try:
-        if row.email:
-            validate_email(row.email)
-    except ValidationError:
-        return f"“{row.email}” is not an email address."
-    return ""
-
-
-def _action(row: Row, person: Person | None, current: set[int]) -> str:
-    if person is None:
-        return "new"
-    if person.pk not in current:
-        return "joins"
-    return "unchanged" if (person.name, person.email) == (row.name, row.email or person.email) else "changes"
 
 
 @transaction.atomic
-def import_rows(gallery: Gallery, rows: list[Row], by: User | None) -> list[Step]:
-    """All of the rows or, if any has a problem, none. Consent is never touched."""
-    steps = plan(gallery, rows, by)
-    if problems := [f"Line {step.row.line}: {step.problem}" for step in steps if step.problem]:
+def import_rows(gallery: Gallery | None, rows: list[Row], by: User | None, *, replaces: bool = False) -> Plan:
+    plan = make_plan(gallery, rows, by, replaces=replaces)
+    carry_out(plan, by)
+    return plan
+
+
+def check(plan: Plan) -> None:
+    problems = [
+        f"Line {step.row.line}: {step.problem}"
+        + (" Give their id, or answer in the preview on the site." if step.entry and step.entry.question else "")
+        for step in plan.problems
+    ]
+    if problems:
         more = [f"… and {len(problems) - PROBLEMS_SHOWN} more."] if len(problems) > PROBLEMS_SHOWN else []
         raise RefusedError("\n".join(["Nothing was imported.", *problems[:PROBLEMS_SHOWN], *more]))
-    new = [step.row for step in steps if step.action == "new"]
-    created = Person.objects.bulk_create(
-        Person(code=r.code or generated_code(), name=r.name, email=r.email) for r in new
-    )
-    Membership.objects.bulk_create(Membership(gallery=gallery, person=each, since=gallery.today()) for each in created)
-    changed = {step.person: step.row for step in steps if step.person and step.action in ("joins", "changes")}
-    for person, row in changed.items():
-        if (person.name, person.email) != (row.name, row.email or person.email):
-            person.name, person.email = row.name, row.email or person.email
-            person.save()
-    announce([person.pk for person in changed], Change.DETAILS)
-    # This also announces the new people.
-    memberships.join(gallery, [step.person.pk for step in steps if step.person and step.action == "joins"], by)
-    return steps
+    if not plan.courses:
+        raise RefusedError("Every row is left out, so there is nothing to import.")
 
 
-def summary(steps: list[Step]) -> str:
-    def count(*actions: str) -> int:
-        return sum(step.action in actions for step in steps)
+@transaction.atomic
+def carry_out(plan: Plan, by: User | None) -> None:
+    """All of the rows or, if any has a problem, none. Consent is never touched."""
+    check(plan)
+    new = [step.entry for step in plan.steps if step.entry and step.action == Action.NEW]
+    for entry in new:
+        entry.person = Person(code=entry.code or generated_code(), name=entry.name, email=entry.email)
+    created = set(Person.objects.bulk_create(entry.person for entry in new if entry.person))
+    for person, changes in plan.changes.items():
+        for field, value in changes.items():
+            setattr(person, field, value)
+        person.save_details()
+    for course in plan.courses:
+        _fill(course, plan, created, by)
+    # Last, since whoever leaves one of these galleries may be joining another.
+    for course in plan.courses:
+        if course.leaving:
+            memberships.leave(course.gallery, [person.pk for person in course.leaving], by)
 
-    return f"{count('new', 'joins')} added, {count('changes')} updated, {count('unchanged')} unchanged."
+
+def _fill(course: Course, plan: Plan, created: set[Person], by: User | None) -> None:
+    gallery = course.gallery
+    if gallery.pk is None:
+        save_gallery(gallery, by)
+        if by:
+            gallery.staff.add(by)
+    people = {entry: entry.person for entry in course.listed if entry.person}
+    groups = {person: list(course.listed[entry].values()) for entry, person in people.items()}
+    waiting = {person for entry, person in people.items() if entry in plan.waiting}
+    shared = {person for entry, person in people.items() if entry in plan.shared}
+    joining = {person for person in people.values() if person.pk not in course.current} - waiting
+    if own := joining - shared - created:
+        memberships.join(gallery, [person.pk for person in own], by)
+    if new := joining & created:
+        memberships.join(gallery, [person.pk for person in new], None)  # They are nobody's yet.
+    sharing.share(gallery, shared, by)
+    admitted = {person: names for person, names in groups.items() if person not in waiting}
+    roster_groups.add(gallery, admitted, by)
+    if plan.replaces:
+        _thin_groups(course, by)
+        gallery.sharing_requests.exclude(person__in=waiting).delete()
+    gallery.sharing_requests.filter(person__in=joining).delete()
+    if by:
+        sharing.ask(gallery, {person: groups[person] for person in waiting}, by)
+
+
+def _thin_groups(course: Course, by: User | None) -> None:
+    """Only the groups that the list names, so that a list of labs leaves the tutorials alone."""
+    for group in course.gallery.groups.filter(sort_name__in=course.listed_groups):
+        listed = {
+            entry.person.pk for entry, names in course.listed.items() if entry.person and group.sort_name in names
+        }
+        if course.groups.get(group.sort_name, set()) - listed:
+            memberships.set_group_members(group, listed, course.gallery.today(), cast(User, by))
+
+
+def summary(plan: Plan) -> str:
+    """Someone who is listed for two courses counts twice."""
+    counts = Counter(step.action for step in plan.steps if not step.problem)
+    parts = [
+        f"{counts[Action.NEW] + counts[Action.JOINS]} added",
+        f"{counts[Action.CHANGES]} updated",
+        f"{counts[Action.UNCHANGED]} unchanged",
+    ]
+    rarer = {
+        "removed": sum(len(course.leaving) for course in plan.courses),
+        "left out": counts[Action.LEFT_OUT],
+        "for an administrator to approve": counts[Action.WAITS],
+    }
+    parts += [f"{count} {words}" for words, count in rarer.items() if count]
+    where = f", in {counted(len(plan.courses), 'gallery', 'galleries')}" if len(plan.courses) > 1 else ""
+    return f"{', '.join(parts)}{where}."
 
 
 def export_rows(gallery: Gallery, by: User | None) -> Iterator[tuple[str, str, str]]:

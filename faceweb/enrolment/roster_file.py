@@ -1,35 +1,25 @@
-"""Reading a roster as Excel and people really save it."""
+"""Reading a class list as Excel, learning platforms and people really save it."""
 
-import csv
-import io
-import itertools
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from typing import IO
 
-import charset_normalizer
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
 
+from faceweb.core.cells import DateCell, ErrorCell, UnsureNumberCell
 from faceweb.core.errors import RefusedError
-from faceweb.core.spreadsheets import unescaped
+from faceweb.core.tables import MAX_BYTES, Table, read_tables
+from faceweb.enrolment import roster_columns
+from faceweb.enrolment.roster_columns import Layout, UnclearColumnsError, plain
 
-MAX_BYTES = 10 * 2**20
-MAX_ROWS = 20_000
-MAX_CELLS_IN_A_ROW = 16_384  # as in Excel
 MAX_CELL_LENGTH = 1000  # in the columns that are used
-HEADER_WITHIN = 30  # filled rows
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-HEADERS = {
-    "id": "id idnumber studentid studentnumber studentno employeeid employeenumber staffid staffnumber personid",
-    "name": "name fullname studentname employeename displayname",
-    "first name": "firstname givenname forename first",
-    "last name": "lastname surname familyname last",
-    "email": "email emailaddress mail",
-}
-_MEANINGS = {spelling: meaning for meaning, spellings in HEADERS.items() for spelling in spellings.split()}
-
-Table = list[tuple[int, list[str]]]  # the filled rows, each with its line
+MAX_LENGTHS = {"name": 200, "id": 64, "email": 254, "course": 100}
+MAX_GROUP_LENGTH = 100
+FORMULA_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}  # as CSV has them
+TOTAL = re.compile(r"\d+ [^\W\d]+( [^\W\d]+)?\.?|(total|count|sum|number of)\b\D*\d+\D*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -39,118 +29,140 @@ class Row:
     name: str
     email: str
     problem: str = ""
+    course: str = ""
+    groups: tuple[str, ...] = ()
+    left_out: str = ""  # why it is not imported
 
 
-def read_roster(file: IO[bytes]) -> list[Row]:
-    """Raises `RefusedError` if the file as a whole cannot be understood."""
-    data = file.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise RefusedError(f"The roster is larger than {MAX_BYTES // 2**20} MB.")
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise RefusedError("This is an old .xls file, or it has a password. Save it as XLSX or CSV without one.")
-    table = _roster_sheet(data) if data.startswith(b"PK\x03\x04") else _roster_text(data)
-    if not _header(table):
+def read_roster(file: IO[bytes], encoding: str | None = None, columns: Mapping[str, str] | None = None) -> list[Row]:
+    """Raises `RefusedError` if the file as a whole cannot be understood. For `columns`, see `find_layout`."""
+    table = read_table(file.read(MAX_BYTES + 1), encoding, list((columns or {}).values()))
+    layout = roster_columns.find_layout(table, columns)
+    if layout.doubt:
+        raise UnclearColumnsError(layout.doubt)
+    return rows_of(table, layout)
+
+
+def read_table(data: bytes, encoding: str | None = None, titles: Collection[str] = ()) -> Table:
+    tables = read_tables(data, encoding, known_titles=lambda top: roster_columns.known_titles(top, titles))
+    if not tables:
+        raise RefusedError("The file is empty.")
+    if len(tables) > 1:
+        raise RefusedError("More than one sheet could be the list. Keep only the one that you mean.")
+    return tables[0]
+
+
+def rows_of(table: Table, layout: Layout) -> list[Row]:
+    titles = roster_columns.titles_in(table, layout.header)
+    keys = list(map(plain, titles))
+    body = [(line, cells) for line, cells in table if line > layout.header and not _repeats(cells, keys)]
+    if not body:
+        raise RefusedError("The list has a header but no people.")
+    rows = [_row(line, cells, layout, len(titles or body[0][1])) for line, cells in body]
+    if roster_columns.is_canvas(titles):
+        rows = _from_canvas(rows, [dict(zip(keys, cells, strict=False)) for _, cells in body])
+    elif "group" in layout.columns and keys[layout.columns["group"] :][:1] == ["groups"]:
+        rows = [replace(row, groups=_parts(row.groups, "[,;]")) for row in rows]  # as Moodle lists them
+    for index, (_, cells) in enumerate(body):
+        if any(cell.endswith("_previewuser") for cell in cells):
+            rows[index] = replace(rows[index], left_out="Blackboard's preview user.")
+    if len(rows) > 1 and _is_total(body[-1][1]):
+        rows[-1] = replace(rows[-1], left_out="It looks like a total.")
+    return [replace(row, problem=row.problem or _fault(row)) for row in rows]
+
+
+def _repeats(cells: list[str], keys: list[str]) -> bool:
+    """A list that was made for printing has its header on every page."""
+    return len(cells) == len(keys) and all(plain(cell) == key for cell, key in zip(cells, keys, strict=True))
+
+
+def _row(line: int, cells: list[str], layout: Layout, width: int) -> Row:
+    used = {name: cells[place] for name, place in layout.columns.items() if place < len(cells)}
+    if any(len(cell.strip()) > MAX_CELL_LENGTH for cell in used.values()):
         raise RefusedError(
-            "No header row was found. Name the columns id, name and email (or first name and last name)."
+            f"Line {line} has a cell of more than {MAX_CELL_LENGTH:,} characters. Is a quotation mark missing?"
         )
-    rows = list(_rows(table))
-    if not rows:
-        raise RefusedError("The roster has a header but no people.")
-    return rows
-
-
-def _bounded(lines: Iterable[tuple[int, list[str]]]) -> Table:
-    """Only filled rows count, since formatting can leave a million empty ones."""
-    table = list(itertools.islice(lines, MAX_ROWS + HEADER_WITHIN + 1))
-    if len(table) > MAX_ROWS + HEADER_WITHIN:
-        raise RefusedError(f"The roster has more than {MAX_ROWS:,} rows. Split it.")
-    return table
-
-
-def _roster_text(data: bytes) -> Table:
-    text = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1).best()
-    if text is None:
-        raise RefusedError("The file is not text that can be read. Save it as “CSV UTF-8” or XLSX.")
-
-    def columns_found(delimiter: str) -> int:
-        top = list(itertools.islice(_split(str(text), delimiter, must_end=False), HEADER_WITHIN))
-        return len(_header(top) or ())
-
-    return _bounded(_split(str(text), max(",;\t|", key=columns_found), must_end=True))
-
-
-def _split(text: str, delimiter: str, *, must_end: bool) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(f"{text}\n\n", newline=""), delimiter=delimiter, skipinitialspace=True)
-    try:
-        for line, cells in enumerate(reader, 1):
-            if cells and "".join(cells).strip():
-                if len(cells) > MAX_CELLS_IN_A_ROW:
-                    raise RefusedError(f"Line {line} has more than {MAX_CELLS_IN_A_ROW:,} cells.")
-                yield line, [unescaped(cell) for cell in cells]
-    except csv.Error:
-        raise _never_ends(reader.line_num) from None
-    if must_end and any(cells):  # An open quotation mark has swallowed the empty line that was added at the end.
-        raise _never_ends(line)
-
-
-def _never_ends(line: int) -> RefusedError:
-    return RefusedError(f"Line {line} has a cell that never ends. Is a quotation mark missing?")
-
-
-def _roster_sheet(data: bytes) -> Table:
-    from faceweb.core import workbooks  # slow to import
-
-    roster: Table = []
-    for lines in workbooks.sheets_of(io.BytesIO(data)):
-        top = list(itertools.islice(lines, HEADER_WITHIN))
-        if _header(top):
-            if roster:
-                raise RefusedError("More than one sheet has a roster. Keep only the one that you mean.")
-            roster = _bounded(itertools.chain(top, lines))
-        lines.close()
-    return roster
-
-
-def _meanings(cells: list[str]) -> list[str | None]:
-    return [_MEANINGS.get("".join(filter(str.isalnum, cell.lower()))) for cell in cells]
-
-
-def _header(table: Table) -> tuple[str | None, ...] | None:
-    """What each column means, from the row that names most of them; a title may name one too."""
-    top = [_meanings(cells) for _, cells in table[:HEADER_WITHIN]]
-    named = [m for m in top if "name" in m or {"first name", "last name"} <= set(m)]
-    return tuple(max(named, key=lambda meanings: len(set(meanings) - {None}))) if named else None
-
-
-def _rows(table: Table) -> Iterator[Row]:
-    header = list(_header(table) or ())
-    start = [_meanings(cells) for _, cells in table[:HEADER_WITHIN]].index(header)
-    _, titles = table[start]
-    for meaning in HEADERS:
-        if len(same := [cell for cell, means in zip(titles, header, strict=True) if means == meaning]) > 1:
-            raise RefusedError(f"The columns “{same[0]}” and “{same[1]}” could both be the {meaning}. Remove one.")
-    unknown = [cell for cell, means in zip(titles, header, strict=True) if cell.strip() and not means]
-    if "id" not in header and unknown:
-        raise RefusedError(f"There is no id column. If “{unknown[0]}” holds ids, name it id; if not, remove it.")
-    for line, cells in table[start + 1 :]:
-        if len(cells) == len(header) and _meanings(cells) == header:
-            continue
-        used = {meaning: cell for meaning, cell in zip(header, cells, strict=False) if meaning}
-        if any(len(cell.strip()) > MAX_CELL_LENGTH for cell in used.values()):
-            raise RefusedError(
-                f"Line {line} has a cell of more than {MAX_CELL_LENGTH:,} characters. Is a quotation mark missing?"
-            )
-        values = {meaning: _tidy(cell) for meaning, cell in used.items()}
-        halves = f"{values.get('first name', '')} {values.get('last name', '')}".strip()
-        problem = ""
-        if any(map(str.strip, cells[len(header) :])):
-            problem = "It has more cells than the header. Put quotation marks around a name with a comma."
-        elif any(re.search(r"\n.*[,;\t]", cell) for cell in used.values()):
-            problem = "A cell runs on over several lines. Is a quotation mark missing?"
-        name = halves if "first name" in header and "last name" in header and halves else values.get("name", "")
-        yield Row(line, values.get("id", ""), name, values.get("email", ""), problem)
+    values = dict.fromkeys(roster_columns.FIELDS, "") | {name: _tidy(cell) for name, cell in used.items()}
+    halves = f"{values['first name']} {values['last name']}".strip()
+    name = halves if halves and {"first name", "last name"} <= set(layout.columns) else values["name"]
+    problem = next(filter(None, (_cell_problem(field, cell) for field, cell in used.items())), "")
+    if any(map(str.strip, cells[max(width, *(place + 1 for place in layout.columns.values())) :])):
+        problem = "It has more cells than the header. Put quotation marks around a name with a comma."
+    groups = (values["group"],) if values["group"] else ()
+    return Row(line, values["id"], name, values["email"], problem, values["course"], groups)
 
 
 def _tidy(cell: str) -> str:
     cell = re.sub(r'^="(.*)"$', r"\1", cell.strip())  # how some programs protect leading zeros from Excel
     return " ".join(re.sub(r"[\x00-\x1f\u200b\ufeff]", " ", unicodedata.normalize("NFC", cell)).split())
+
+
+def _cell_problem(field: str, cell: str) -> str:
+    if isinstance(cell, ErrorCell) or cell.strip() in FORMULA_ERRORS:
+        return f"The {field} is {cell}, the error of a formula."
+    if isinstance(cell, DateCell) and field not in ("course", "group"):
+        return f"The {field} is a date or a time, {cell}. Format that column as text and type it again."
+    if isinstance(cell, UnsureNumberCell) and field == "id":
+        return f"The id is stored as {cell}, but may show or have had other digits. Format that column as text."
+    if re.search(r"\n.*[,;\t]", cell):
+        return "A cell runs on over several lines. Is a quotation mark missing?"
+    return ""
+
+
+def _fault(row: Row) -> str:
+    if not row.name:
+        return "The name is missing."
+    for field, text in (("name", row.name), ("id", row.code), ("email", row.email), ("course", row.course)):
+        if len(text) > MAX_LENGTHS[field]:
+            return f"The {field} has more than {MAX_LENGTHS[field]} characters."
+    if any(len(group) > MAX_GROUP_LENGTH for group in row.groups):
+        return f"The group has more than {MAX_GROUP_LENGTH} characters."
+    if _was_damaged(row.name):
+        return f"“{row.name}” was garbled when the file was saved. Export it again, as “CSV UTF-8” or XLSX."
+    if re.fullmatch(r"\d[.,]\d+E\+\d+", row.code, re.IGNORECASE):
+        return f"A spreadsheet has shortened the id to {row.code}. Format that column as text and save again."
+    try:
+        if row.email:
+            validate_email(row.email)
+    except ValidationError:
+        return f"“{row.email}” is not an email address."
+    return ""
+
+
+def _was_damaged(name: str) -> bool:
+    """No reading mends these: a program replaced the letters that it lacked, or took UTF-8 for Western text."""
+    if "\N{REPLACEMENT CHARACTER}" in name or any("?" in word.rstrip("?)") or "??" in word for word in name.split()):
+        return True
+    try:
+        return name.encode("cp1252").decode() != name
+    except UnicodeError:
+        return False
+
+
+def _from_canvas(rows: list[Row], records: list[dict[str, str]]) -> list[Row]:
+    """Canvas writes “Last, First”, joins a student's sections with “and”, and adds rows that are nobody."""
+    sections = {group for row in rows for group in row.groups}
+    people = []
+    for row, record in zip(rows, records, strict=True):
+        if not record.get("id", "").strip():
+            continue  # Points Possible, and the posting policy
+        last, _, first = row.name.partition(", ")
+        name = f"{first} {last}".strip()
+        is_test = name == "Test Student" and not record.get("sisuserid", "").strip()
+        parts = _parts(row.groups, ",? and |, ")
+        groups = parts if sections & set(parts) else row.groups
+        people.append(replace(row, name=name, groups=groups, left_out="Canvas's test student." if is_test else ""))
+    if not people:
+        raise RefusedError("The list has a header but no people.")
+    return people
+
+
+def _parts(groups: tuple[str, ...], separator: str) -> tuple[str, ...]:
+    return tuple(part.strip() for group in groups for part in re.split(separator, group) if part.strip())
+
+
+def _is_total(cells: list[str]) -> bool:
+    """Such as “2 students”, or “Total” and “2”. An id and a name in two cells are a person."""
+    filled = [cell.strip()[:MAX_CELL_LENGTH] for cell in cells if cell.strip()]
+    is_total_cell = len(filled) == 2 and plain(filled[0]) in ("total", "count", "sum")
+    return (len(filled) == 1 or is_total_cell) and bool(TOTAL.fullmatch(" ".join(filled)))

@@ -1,6 +1,6 @@
 from django.urls import include, path, re_path
 
-from faceweb.enrolment.views import imports, invitations, members, people, zip_preview
+from faceweb.enrolment.views import imports, invitations, members, people, sharing, zip_preview
 
 in_gallery = [
     path("people/", members.members, name="members"),
@@ -14,6 +14,9 @@ in_gallery = [
 
 urlpatterns = [
     path("galleries/<slug:slug>/", include(in_gallery)),
+    path("import/", imports.upload_for_site, name="import_for_site"),
+    path("import/<int:pk>/", imports.draft_for_site, name="draft_for_site"),
+    path("sharing/", sharing.requests, name="sharing"),
     path("people/<int:pk>/", people.person, name="person"),
     path("people/<int:pk>/enrol/", people.enrol, name="enrol"),
     path("people/<int:pk>/withdraw/", people.withdraw, name="withdraw"),

@@ -17,7 +17,10 @@ class Draft(models.Model):
 
     LIFETIME = timedelta(hours=6)
 
-    gallery = models.ForeignKey(Gallery, models.CASCADE, related_name="drafts")
+    # A ZIP always has a gallery. A list with a course column may have none: see `RosterDraft.gallery`.
+    gallery: models.ForeignKey[Gallery | None, Gallery] = models.ForeignKey(
+        Gallery, models.CASCADE, null=True, related_name="drafts"
+    )
     by = models.ForeignKey(User, models.CASCADE, related_name="+")
     created = models.DateTimeField(default=timezone.now)
     is_roster = models.BooleanField()
@@ -28,6 +31,8 @@ class Draft(models.Model):
         return f"Draft {self.pk}"
 
     def get_absolute_url(self) -> str:
+        if self.gallery_id is None:
+            return reverse("draft_for_site", args=[self.pk])
         return reverse("draft", args=[self.gallery.slug, self.pk])
 
 

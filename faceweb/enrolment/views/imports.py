@@ -1,21 +1,20 @@
 """Upload, preview, confirm."""
 
 import contextlib
-from dataclasses import astuple
 
 from django.contrib import messages
 from django.db import transaction
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from faceweb.accounts.access import signed_in
+from faceweb.accounts.access import signed_in, staff
 from faceweb.core.errors import RefusedError
-from faceweb.core.pages import page_of, posted
-from faceweb.enrolment import archive, roster
-from faceweb.enrolment.forms import UploadForm
-from faceweb.enrolment.models import Draft
-from faceweb.enrolment.roster_file import Row, read_roster
-from faceweb.enrolment.views import zip_preview
+from faceweb.core.pages import posted
+from faceweb.enrolment import archive, roster_drafts
+from faceweb.enrolment.forms import ListUploadForm, UploadForm
+from faceweb.enrolment.models import Draft, SharingRequest
+from faceweb.enrolment.views import roster_preview, zip_preview
 from faceweb.galleries.access import gallery_for
 
 
@@ -25,40 +24,56 @@ def upload(request: HttpRequest, slug: str) -> HttpResponse:
     if form.is_valid():
         file = form.cleaned_data["file"]
         try:
+            if gallery.archived:
+                raise RefusedError(f"“{gallery}” is archived, so it cannot be changed.")
             if file.name.lower().endswith(".zip"):
                 return redirect(archive.unpack(gallery, file, user))
-            return redirect(gallery.drafts.create(by=user, is_roster=True, rows=list(map(astuple, read_roster(file)))))
+            return redirect(roster_drafts.create(gallery, file, user))
         except RefusedError as refusal:
             form.add_error("file", str(refusal))
-    return render(request, "enrolment/import.html", {"gallery": gallery, "form": form})
+    waiting = SharingRequest.objects.waiting().filter(gallery=gallery).count()
+    return render(request, "enrolment/import.html", {"gallery": gallery, "form": form, "waiting": waiting})
+
+
+def upload_for_site(request: HttpRequest) -> HttpResponse:
+    user, form = staff(request), ListUploadForm(posted(request), request.FILES or None)
+    if form.is_valid():
+        file = form.cleaned_data["file"]
+        try:
+            if file.name.lower().endswith(".zip"):
+                raise RefusedError("Photos are imported in a gallery, on its own Import page.")
+            return redirect(roster_drafts.create(None, file, user))
+        except RefusedError as refusal:
+            form.add_error("file", str(refusal))
+    waiting = SharingRequest.objects.waiting().filter(by=user).count()
+    return render(request, "enrolment/import.html", {"form": form, "waiting": waiting})
 
 
 def draft(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
-    drafts = gallery_for(request, slug).drafts
+    drafts = gallery_for(request, slug).drafts.filter(pk=pk)
+    return _preview(request, drafts, gone=redirect("members", slug), cancelled=redirect("import", slug))
+
+
+def draft_for_site(request: HttpRequest, pk: int) -> HttpResponse:
+    drafts = Draft.objects.filter(gallery=None, by=staff(request), pk=pk)
+    return _preview(request, drafts, gone=redirect("home"), cancelled=redirect("import_for_site"))
+
+
+def _preview(
+    request: HttpRequest, drafts: QuerySet[Draft], gone: HttpResponse, cancelled: HttpResponse
+) -> HttpResponse:
     try:
         # Confirming locks the draft, so that a double click imports it once.
         with transaction.atomic() if request.method == "POST" else contextlib.nullcontext():
-            found = (drafts.select_for_update() if request.method == "POST" else drafts).filter(pk=pk).first()
+            found = (drafts.select_for_update() if request.method == "POST" else drafts).first()
             if found is None:
-                return redirect("members", slug)
+                if request.method == "POST":
+                    messages.warning(request, "That preview is over: it was imported, cancelled or left for too long.")
+                return gone
             if "cancel" in request.POST:
                 archive.discard(found)
-                return redirect("import", slug)
-            return _roster(request, found) if found.is_roster else zip_preview.preview(request, found)
+                return cancelled
+            return roster_preview.preview(request, found) if found.is_roster else zip_preview.preview(request, found)
     except RefusedError as refusal:
         messages.error(request, str(refusal))
-        return redirect("draft", slug, pk)
-
-
-def _roster(request: HttpRequest, draft: Draft) -> HttpResponse:
-    gallery, rows = draft.gallery, [Row(*row) for row in draft.rows]
-    if request.method == "POST":
-        messages.success(request, roster.summary(roster.import_rows(gallery, rows, signed_in(request))))
-        archive.discard(draft)
-        return redirect("members", gallery.slug)
-    steps = roster.plan(gallery, rows, signed_in(request))
-    problems = [step for step in steps if step.problem]
-    context = {"gallery": gallery, "problems": problems, "summary": roster.summary(steps)}
-    return render(
-        request, "enrolment/roster_preview.html", context | {"page": page_of(request, problems or steps, 100)}
-    )
+        return redirect(request.path)
