@@ -23,7 +23,7 @@ WESTERN_LETTERS = set("àáâãäåæçèéêëìíîïñòóôõöøùúûüÿ�
 WESTERN_PUNCTUATION = re.compile(rb"\x92(?=[A-Z])| [\x96\x97] ")  # the apostrophe of O'Neil, and a dash between words
 # The Western reading is taken without asking if the detector rates it this highly, compared with the next best.
 MIN_LEAD_WITH_WESTERN_LETTERS = 0.9
-MIN_LEAD = 1.3
+MIN_LEAD = 1.6  # with other letters: short Turkish lists pass for Icelandic ones up to about 1.4
 SAMPLE_LINES = 3
 SAMPLE_WIDTH = 60
 UNREADABLE = "The file is not text that can be read. Save it as “CSV UTF-8” or XLSX."

@@ -18,7 +18,7 @@ class Draft(models.Model):
     LIFETIME = timedelta(hours=6)
 
     # A ZIP always has a gallery. A list with a course column may have none: see `RosterDraft.gallery`.
-    gallery: models.ForeignKey[Gallery | None, Gallery] = models.ForeignKey(
+    gallery: models.ForeignKey[Gallery | None, Gallery] = models.ForeignKey(  # type: ignore[misc]
         Gallery, models.CASCADE, null=True, related_name="drafts"
     )
     by = models.ForeignKey(User, models.CASCADE, related_name="+")

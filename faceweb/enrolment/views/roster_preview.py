@@ -24,7 +24,7 @@ def preview(request: HttpRequest, draft: Draft) -> HttpResponse:
         return _submit(request, draft)
     waiting = RosterDraft(draft)
     table = waiting.table()
-    context = {
+    context: dict[str, object] = {
         "gallery": waiting.gallery,
         "draft": waiting,
         "readings": waiting.readings(),
