@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from faceweb.core import spreadsheets
 from faceweb.core.errors import RefusedError
+from faceweb.core.tables import MAX_ROWS
 from faceweb.enrolment import roster
-from faceweb.enrolment.roster_file import MAX_ROWS, read_roster
+from faceweb.enrolment.roster_file import read_roster
 from faceweb.galleries.models import Gallery
 from faceweb.people.models import Person
 from tests import costly_files
@@ -70,7 +71,7 @@ REFUSED = {
     "Line 3: The name is missing": "id,name\n1,Ada\n2,\n",
     "Line 2: It has more cells": "id,name\n1,Lovelace, Ada\n",
     "quotation mark missing": 'id,name\n1,"Ada\n2,Alan\n',
-    "looks garbled": "id,name\n1,Łukasz Żółć\n".encode("cp1250"),
+    "which encoding it has": "id,name\n1,Łukasz Żółć\n".encode("cp1250"),
     "shortened the id": "id,name\n1.23457E+11,Ada\n",
     "not an email address": "id,name,email\n1,Ada,ada@\n",
 }
@@ -164,7 +165,7 @@ def test_cells_read_as_excel_shows_them():
         ("12345678901234567", "山田"),
         ("1500", "Ada _x0041__xD800_"),
     ]
-    assert read(workbook([["id", "name"], [date(2027, 3, 1), "Ada"]]))[0].code == "2027-03-01 00:00:00"
+    assert read(workbook([["id", "name"], [date(2027, 3, 1), "Ada"]]))[0].code == "2027-03-01"
 
 
 def test_hidden_sheets_and_long_ones_without_a_roster_are_no_obstacle():
