@@ -8,6 +8,8 @@ person could not be taken out of it.
 from dataclasses import replace
 from typing import IO, Any
 
+from django.db import transaction
+
 from faceweb.accounts.models import User
 from faceweb.core import encodings
 from faceweb.core.cells import DateCell, ErrorCell, UnsureNumberCell
@@ -101,6 +103,7 @@ class RosterDraft:
         return make_plan(self.gallery, rows, by, replaces=self.answers.get("replaces", False), answers=people)
 
 
+@transaction.atomic
 def forget_rows_of(person: Person) -> None:
     """Take someone who is being erased out of every list that waits for confirmation."""
     for draft in Draft.objects.select_for_update().filter(is_roster=True):
