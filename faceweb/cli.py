@@ -12,6 +12,7 @@ Attendance by face, on your own server.
   faceweb serve            start the site
   faceweb import_photos    enrol a folder of people
   faceweb import_people    add people from a CSV or XLSX roster
+  faceweb import_timetable add meetings from an iCalendar, CSV or XLSX file
   faceweb export_people    print a gallery's roster as CSV
   faceweb identify         name the faces in photos and videos
   faceweb evaluate         measure the methods on a folder of people

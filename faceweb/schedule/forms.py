@@ -1,5 +1,4 @@
 import calendar
-from datetime import timedelta
 from typing import Any
 
 from django import forms
@@ -7,10 +6,8 @@ from django import forms
 from faceweb.core.forms import DateTimeInput, DaysForm, TimeInput
 from faceweb.devices.models import Room
 from faceweb.galleries.models import Gallery, Group
-from faceweb.schedule.models import DaysOff, Meeting, Slot
+from faceweb.schedule.models import MAX_LENGTH, DaysOff, Holiday, Meeting, Series, Slot
 from faceweb.schedule.timetable import days_of
-
-MAX_LENGTH = timedelta(hours=25)  # a whole day, when the clocks go back
 
 
 class GroupsForm(forms.Form):
@@ -83,6 +80,22 @@ class DaysOffForm(DaysForm, forms.ModelForm[DaysOff]):
     class Meta:
         model = DaysOff
         fields = ["reason", "first_day", "last_day"]
+
+
+class HolidayForm(DaysForm, forms.ModelForm[Holiday]):
+    class Meta:
+        model = Holiday
+        fields = ["reason", "first_day", "last_day"]
+
+
+class SeriesForm(RoomAndGroupsForm, forms.ModelForm[Series]):
+    class Meta:
+        model = Series
+        fields = ["opens_early", "late_after", "room", "groups"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["room"].help_text = "For the meetings to which the file gives no room."
 
 
 class MeetingForm(RoomAndGroupsForm):

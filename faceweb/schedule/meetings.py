@@ -65,7 +65,7 @@ def candidates(gallery: Gallery) -> Candidates:
 @transaction.atomic
 def start_unplanned(gallery: Gallery, by: User | None, groups: Collection[Group] = ()) -> Meeting:
     """A meeting outside the timetable, from now. If one is open for the same people, that is joined instead."""
-    Gallery.objects.select_for_update().get(pk=gallery.pk)
+    Gallery.objects.select_for_update().get(pk=gallery.pk).check_not_archived()
     now = timezone.now()
     for meeting in gallery.meetings.open_at(now).filter(late_after=None):
         if set(meeting.groups.all()) == set(groups):

@@ -9,11 +9,13 @@ from django.db.models import F, Q
 from django.urls import reverse
 from django.utils import timezone
 
+from faceweb.accounts.models import User
 from faceweb.devices.models import Room
 from faceweb.galleries.models import Gallery, Group, GroupMembership
 from faceweb.people.models import PersonQuerySet
 
 EARLIEST_CAMERA = timedelta(hours=12)  # how long before a meeting opens staff may start its camera
+MAX_LENGTH = timedelta(hours=25)  # a whole day, when the clocks go back
 
 
 class Slot(models.Model):
@@ -47,6 +49,60 @@ class Slot(models.Model):
         return ", ".join(calendar.day_abbr[day] for day in self.weekdays)
 
 
+class Series(models.Model):
+    """The imported meetings of one title. Their days and times come from a file, and the rest is set here."""
+
+    gallery = models.ForeignKey(Gallery, models.CASCADE, related_name="series")
+    key = models.CharField(max_length=64)  # stands for the title and the groups in the file
+    title = models.CharField(max_length=100)
+    wall_clock_zone = models.CharField(max_length=64, blank=True)  # in which its times were read, if they had none
+    opens_early = models.PositiveSmallIntegerField(
+        "opens early, in minutes", default=15, validators=[MaxValueValidator(720)]
+    )
+    late_after = models.PositiveSmallIntegerField(
+        "late after, in minutes", default=10, validators=[MaxValueValidator(1440)]
+    )
+    room = models.ForeignKey(Room, models.SET_NULL, null=True, blank=True, related_name="+")  # if the file has none
+    groups = models.ManyToManyField(Group, blank=True, related_name="+")
+
+    class Meta:
+        verbose_name_plural = "series"
+        constraints = [models.UniqueConstraint(name="series_imported_once", fields=["gallery", "key"])]
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class TimetableDraft(models.Model):
+    """What was read from an uploaded timetable, waiting to be previewed and confirmed."""
+
+    LIFETIME = timedelta(hours=6)
+
+    gallery = models.ForeignKey(Gallery, models.CASCADE, null=True, related_name="+")  # none if it is for many
+    by = models.ForeignKey(User, models.CASCADE, related_name="+")
+    created = models.DateTimeField(default=timezone.now)
+    contents = models.JSONField()
+    answers = models.JSONField(default=dict)  # the gallery that was chosen for each course
+
+    def __str__(self) -> str:
+        return f"Timetable draft {self.pk}"
+
+
+class Holiday(models.Model):
+    """Days off for every gallery that observes the site's holidays."""
+
+    first_day = models.DateField()
+    last_day = models.DateField()
+    reason = models.CharField(max_length=100)
+
+    class Meta:
+        ordering = ["first_day"]
+        constraints = [models.CheckConstraint(name="holiday_runs_forward", condition=Q(last_day__gte=F("first_day")))]
+
+    def __str__(self) -> str:
+        return self.reason
+
+
 class DaysOff(models.Model):
     gallery = models.ForeignKey(Gallery, models.CASCADE, related_name="days_off")
     first_day = models.DateField()
@@ -61,9 +117,16 @@ class DaysOff(models.Model):
         return self.reason
 
 
+# Each is a field of a meeting, and is undone only by its own reversal.
+CAUSES_OF_CANCELLATION = ("cancelled_by_hand", "on_day_off", "on_holiday", "off_timetable", "in_archive")
+
+
 class MeetingQuerySet(models.QuerySet["Meeting"]):
     def not_cancelled(self) -> MeetingQuerySet:
-        return self.filter(cancelled_by_hand=False, on_day_off=False, off_timetable=False)
+        return self.filter(**dict.fromkeys(CAUSES_OF_CANCELLATION, False))
+
+    def timetabled(self) -> MeetingQuerySet:
+        return self.exclude(slot=None, series=None)
 
     def held(self) -> MeetingQuerySet:
         """Those that count in reports."""
@@ -87,6 +150,10 @@ class Meeting(models.Model):
 
     gallery = models.ForeignKey(Gallery, models.CASCADE, related_name="meetings")
     slot = models.ForeignKey(Slot, models.SET_NULL, null=True, related_name="meetings")
+    series = models.ForeignKey(Series, models.SET_NULL, null=True, related_name="meetings")
+    # Where an imported meeting came from: an event or a row, and which of its repeats. They outlast the series.
+    event = models.CharField(max_length=64, blank=True, default="")
+    repeat = models.CharField(max_length=32, blank=True, default="")
     title = models.CharField(max_length=100)
     room = models.ForeignKey(Room, models.RESTRICT, null=True, blank=True, related_name="meetings")
     groups: models.ManyToManyField[Group, MeetingGroup] = models.ManyToManyField(
@@ -100,10 +167,11 @@ class Meeting(models.Model):
     check_out = models.BooleanField(default=False)  # the gallery's setting at the time
     edited = models.BooleanField(default=False)  # on its own, so it no longer follows its line of the timetable
 
-    # Each cause of cancellation is undone only by its own reversal.
     cancelled_by_hand = models.BooleanField(default=False)
     on_day_off = models.BooleanField(default=False)
+    on_holiday = models.BooleanField(default=False)
     off_timetable = models.BooleanField(default=False)
+    in_archive = models.BooleanField(default=False)  # it was still to come when its gallery was archived
 
     closes = models.DateTimeField(null=True)  # in place of `ends`, if staff finished it early or reopened it
     confirmed = models.BooleanField(default=False)  # staff say that it was held, and that the rest were absent
@@ -138,7 +206,7 @@ class Meeting(models.Model):
 
     @property
     def cancelled(self) -> bool:
-        return self.cancelled_by_hand or self.on_day_off or self.off_timetable
+        return any(getattr(self, cause) for cause in CAUSES_OF_CANCELLATION)
 
     @property
     def is_unplanned(self) -> bool:
@@ -158,6 +226,11 @@ class Meeting(models.Model):
         if self.state == self.State.TO_CONFIRM:
             return "to confirm"
         return "closed" if self.held else "not taken"
+
+    @property
+    def is_history(self) -> bool:
+        """It was held before today, so a change to the timetable leaves it alone."""
+        return self.held and self.day < self.gallery.today() and self.closing_time <= timezone.now()
 
     @property
     def has_started(self) -> bool:

@@ -1,15 +1,22 @@
+from datetime import timedelta
+
 from django.contrib import messages
+from django.db.models import Count, Max, Min
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from faceweb.accounts.access import signed_in
-from faceweb.core.pages import counted, posted, refusals_shown
+from faceweb.accounts.access import administrator, signed_in
+from faceweb.core.pages import counted, numbers, page_of, posted, refusals_shown
 from faceweb.galleries.access import gallery_for
-from faceweb.schedule import meetings, timetable
+from faceweb.galleries.configuration import save_gallery
+from faceweb.galleries.models import Gallery
+from faceweb.schedule import closures, meetings, timetable
 from faceweb.schedule.access import meeting_for
-from faceweb.schedule.forms import DaysOffForm, MeetingForm, SlotForm
-from faceweb.schedule.models import DaysOff, Slot
+from faceweb.schedule.forms import DaysOffForm, HolidayForm, MeetingForm, SeriesForm, SlotForm
+from faceweb.schedule.models import DaysOff, Holiday, Slot
+
+RECENT_HOLIDAYS = timedelta(days=183)  # older ones are not shown in a gallery's timetable
 
 
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
@@ -19,15 +26,24 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
         cancelled = timetable.add_days_off(form.instance, signed_in(request))
         messages.success(request, f"Days off added, and {counted(cancelled, 'meeting')} cancelled.")
         return redirect("timetable", slug)
-    slots = gallery.slots.select_related("room").prefetch_related("groups")
-    return render(request, "schedule/timetable.html", {"gallery": gallery, "slots": slots, "form": form})
+    imported = gallery.series.filter(meetings__off_timetable=False).annotate(
+        size=Count("meetings"), first_day=Min("meetings__day"), last_day=Max("meetings__day")
+    )
+    context = {
+        "gallery": gallery,
+        "form": form,
+        "slots": gallery.slots.select_related("room").prefetch_related("groups"),
+        "imported": imported.order_by("first_day", "title").prefetch_related("groups"),
+        "holidays": Holiday.objects.filter(last_day__gte=gallery.today() - RECENT_HOLIDAYS),
+    }
+    return render(request, "schedule/timetable.html", context)
 
 
 def slot(request: HttpRequest, slug: str, pk: int | None = None) -> HttpResponse:
     gallery, user = gallery_for(request, slug), signed_in(request)
     found = get_object_or_404(gallery.slots, pk=pk) if pk else Slot(gallery=gallery, first_day=gallery.today())
     if pk and "remove" in request.POST:
-        messages.success(request, f"The line is removed. {_in_words(timetable.remove_slot(found, user))}")
+        messages.success(request, f"The line is removed. {timetable.remove_slot(found, user)}")
         return redirect("timetable", slug)
     form = SlotForm(gallery, posted(request), instance=found)
     if not form.is_valid():
@@ -35,15 +51,49 @@ def slot(request: HttpRequest, slug: str, pk: int | None = None) -> HttpResponse
         return render(request, "schedule/slot.html", {"gallery": gallery, "form": form, "offers_held": offers_held})
     held_too = form.cleaned_data["held_too"] or not found.weekdays
     outcome = timetable.save_slot(found, form.cleaned_data["groups"], user, held_too=held_too)
-    messages.success(request, f"The timetable is saved. {_in_words(outcome)}")
+    messages.success(request, f"The timetable is saved. {outcome}")
     return redirect("timetable", slug)
 
 
-def _in_words(outcome: timetable.Outcome) -> str:
-    counts = {"added": outcome.added, "changed": outcome.changed, "removed": outcome.removed}
-    done = ", ".join(f"{counted(count, 'meeting')} {verb}" for verb, count in counts.items() if count)
-    kept = f" Left as they were, being held already or changed on their own: {outcome.kept}." if outcome.kept else ""
-    return f"{done or 'No meeting changed'}.{kept}"
+def series(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    gallery, user = gallery_for(request, slug), signed_in(request)
+    found = get_object_or_404(gallery.series, pk=pk)
+    if "remove" in request.POST:
+        messages.success(request, f"The series is removed. {timetable.remove_slot(found, user)}")
+        return redirect("timetable", slug)
+    form = SeriesForm(gallery, posted(request), instance=found)
+    if not form.is_valid():
+        page = page_of(request, found.meetings.filter(off_timetable=False).select_related("room"))
+        return render(request, "schedule/series.html", {"gallery": gallery, "form": form, "page": page})
+    outcome = timetable.save_series(found, form.cleaned_data["groups"], user)
+    messages.success(request, f"The timetable is saved. {outcome}")
+    return redirect("timetable", slug)
+
+
+def holidays(request: HttpRequest) -> HttpResponse:
+    user = administrator(request)
+    if "remove" in request.POST:
+        for holiday in Holiday.objects.filter(pk__in=numbers(request.POST.getlist("remove"))):
+            restored = closures.remove_holiday(holiday, user)
+            messages.success(request, f"Holiday removed, and {counted(restored, 'meeting')} restored.")
+        return redirect("holidays")
+    form = HolidayForm(posted(request))
+    if form.is_valid():
+        cancelled = closures.add_holiday(form.instance, user)
+        messages.success(request, f"Holiday added, and {counted(cancelled, 'meeting')} cancelled.")
+        return redirect("holidays")
+    working = Gallery.objects.filter(observes_holidays=False, archived=None)
+    context = {"form": form, "holidays": Holiday.objects.all(), "working": working}
+    return render(request, "schedule/holidays.html", context)
+
+
+@require_POST
+def observe_holidays(request: HttpRequest, slug: str) -> HttpResponse:
+    gallery = gallery_for(request, slug)
+    gallery.observes_holidays = "observe" in request.POST
+    save_gallery(gallery, signed_in(request))
+    messages.success(request, f"Meetings are now {'cancelled' if gallery.observes_holidays else 'held'} on holidays.")
+    return redirect("timetable", slug)
 
 
 @require_POST

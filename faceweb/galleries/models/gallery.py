@@ -16,6 +16,7 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from faceweb.accounts.models import User
+from faceweb.core.errors import RefusedError
 from faceweb.core.fields import FoldedField
 from faceweb.people.models import ConsentState, Person, PersonQuerySet, Photo, PhotoQuerySet
 from recognition import methods
@@ -66,6 +67,11 @@ class Gallery(models.Model):
         default=False,
         help_text="For work hours. Hours then run from check-in to check-out, and breaks do not count.",
     )
+    observes_holidays = models.BooleanField(
+        "cancel meetings on the site's holidays",
+        default=True,
+        help_text="Untick it for a gallery that works through them, such as a warehouse.",
+    )
     threshold = models.PositiveSmallIntegerField(
         "required attendance, in per cent",
         null=True,
@@ -78,6 +84,8 @@ class Gallery(models.Model):
         User, blank=True, related_name="assisted_galleries", help_text="They take attendance, and can do nothing else."
     )
     archived = models.DateField(null=True, editable=False)  # from when it is kept only to be read
+    # The memberships that archiving ended, so that it can be undone: {row number: [first day, last day or None]}.
+    archived_periods = models.JSONField(default=dict, editable=False)
     revision = models.PositiveBigIntegerField(default=0, editable=False)
 
     objects = GalleryQuerySet.as_manager()
@@ -109,6 +117,10 @@ class Gallery(models.Model):
     def today(self) -> date:
         return timezone.localdate(timezone=self.zone)
 
+    def check_not_archived(self) -> None:
+        if self.archived:
+            raise RefusedError(f"“{self}” is archived, so it cannot be changed. Bring it back first.")
+
     @property
     def wanted_method(self) -> methods.Method:
         return methods.best_method(settings.WEIGHTS_DIR) if self.method == AUTOMATIC else methods.METHODS[self.method]
@@ -118,6 +130,8 @@ class Gallery(models.Model):
 
     def roster(self) -> PersonQuerySet:
         """Current and future members."""
+        if self.archived:
+            return Person.objects.none()
         return Person.objects.filter(pk__in=self.memberships.not_ended(self.today()).values("person"))
 
     def past_and_present(self) -> PersonQuerySet:
