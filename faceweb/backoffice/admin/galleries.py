@@ -10,6 +10,7 @@ from django.urls import reverse
 from faceweb.accounts.access import signed_in
 from faceweb.accounts.models import AuditEntry, audit
 from faceweb.backoffice.admin.base import Admin, GalleryFilter, OfTheirGalleries, ReadOnly
+from faceweb.backoffice.terms import deletion
 from faceweb.core.names import folded
 from faceweb.galleries import policy
 from faceweb.galleries.configuration import save_gallery
@@ -20,13 +21,14 @@ from faceweb.recognisers.models import Job, ModelVersion, model_in_use
 
 @admin.register(Gallery)
 class GalleryAdmin(Admin):
-    list_display = ["full_name", "method", "size", "model_state"]
+    list_display = ["full_name", "method", "size", "model_state", "archived"]
     search_fields = ["sort_name"]
     actions = ["retrain"]
-    filter_horizontal = ["staff"]
+    filter_horizontal = ["staff", "assistants"]
+    delete_confirmation_template = delete_selected_confirmation_template = "admin/delete_galleries.html"
     fieldsets = [
-        (None, {"fields": ["name", "time_zone", "staff"]}),
-        ("Attendance", {"fields": ["check_out", "threshold"]}),
+        (None, {"fields": ["name", "time_zone", "staff", "assistants"]}),
+        ("Attendance", {"fields": ["check_out", "threshold", "observes_holidays"]}),
         ("Recognition", {"fields": ["method", "strictness", "model_state"]}),
         ("Privacy", {"fields": ["remote_check_in", "keep_unknown_faces"]}),
     ]
@@ -46,7 +48,7 @@ class GalleryAdmin(Admin):
         return gallery.name
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return ["model_state"] if signed_in(request).is_superuser else ["model_state", "staff", "method"]
+        return ["model_state"] if signed_in(request).is_superuser else ["model_state", "staff", "assistants", "method"]
 
     @admin.display(description="members", ordering="size")
     def size(self, gallery: Any) -> int:
@@ -79,9 +81,21 @@ class GalleryAdmin(Admin):
         gallery, user = form.instance, signed_in(request)
         if not user.is_superuser:
             gallery.staff.add(user)
-        if "staff" in form.changed_data:
-            accounts = list(gallery.staff.values_list("pk", flat=True))
-            audit(user, AuditEntry.Action.ROLE, f"The staff of gallery {gallery.pk} are now the accounts {accounts}.")
+        for role in ("staff", "assistants"):
+            if role in form.changed_data:
+                accounts = list(getattr(gallery, role).values_list("pk", flat=True))
+                detail = f"The {role} of gallery {gallery.pk} are now the accounts {accounts}."
+                audit(user, AuditEntry.Action.ROLE, detail)
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        return [deletion.Losses(gallery) for gallery in objs], {}, set(), []
+
+    def delete_model(self, request: HttpRequest, obj: Gallery) -> None:
+        deletion.delete_gallery(obj, signed_in(request))
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Gallery]) -> None:
+        for gallery in queryset:
+            self.delete_model(request, gallery)
 
     def response_add(self, request: HttpRequest, obj: Gallery, post_url_continue: str | None = None) -> HttpResponse:
         trial = request.META.get("FACEWEB_TRIAL")
