@@ -230,7 +230,7 @@ def test_staff_reach_only_their_galleries_and_make_no_rooms(gallery):
 
 def test_an_ambiguous_date_is_asked_about(gallery, administrator, tmp_path):
     text = "Date,Start,End\n01/04/2025,9:00,10:00"
-    assert "the day is first" in upload(administrator, "/galleries/physics/timetable/import/", text).text
+    assert "In this file, 01/02 is" in upload(administrator, "/galleries/physics/timetable/import/", text).text
     page = upload(administrator, "/galleries/physics/timetable/import/", text, date_order="day-first")
     assert "1 Apr 2025" in page.text
     (tmp_path / "dates.csv").write_text(text)

@@ -35,8 +35,8 @@ class UploadForm(forms.Form):
     encoding = forms.CharField(max_length=40, required=False, widget=forms.HiddenInput)
 
     def ask(self, name: str, label: str, choices: list[tuple[str, str]], doubt: RefusedError) -> None:
-        self.fields[name].label = label
-        self.fields[name].widget = forms.RadioSelect(choices=choices)
+        self[name].label = label
+        self.fields[name].widget = forms.Select(choices=[("", "Choose"), *choices])
         self.add_error("file", f"{doubt} Answer below, and choose the file again.")
 
 
