@@ -12,8 +12,6 @@ APPS = (
 
 urlpatterns = [
     *(path("", include(f"faceweb.{app}.urls")) for app in APPS),
-    path("", include("faceweb.enrolment.invitation_urls")),
-    path("", include("faceweb.backoffice.terms.urls")),
     path("api/v1/", include("faceweb.api.urls")),
     path("admin/", admin.site.urls),
 ]

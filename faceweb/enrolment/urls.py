@@ -1,6 +1,6 @@
 from django.urls import include, path, re_path
 
-from faceweb.enrolment.views import imports, invitations, members, people, sharing, zip_preview
+from faceweb.enrolment.views import approval, imports, invitations, inviting, members, people, sharing, zip_preview
 
 in_gallery = [
     path("people/", members.members, name="members"),
@@ -21,6 +21,9 @@ urlpatterns = [
     path("people/<int:pk>/enrol/", people.enrol, name="enrol"),
     path("people/<int:pk>/withdraw/", people.withdraw, name="withdraw"),
     path("people/<int:pk>/photos/", people.review_photos, name="review_photos"),
+    path("people/<int:pk>/detach/", people.detach_account, name="detach_account"),
+    path("photos/waiting/", approval.waiting, name="waiting_photos"),
     path("photos/<int:pk>.jpg", people.photo, name="photo"),
+    path("invitations/", inviting.everywhere, name="invitations"),
     path("invitations/<token>/", invitations.invitation, name="invitation"),
 ]

@@ -23,7 +23,7 @@ from faceweb.galleries.models import Gallery
 from faceweb.people.models import Consent, ConsentState, Person, Photo
 from faceweb.privacy.erasure import erase
 
-DETAILS = ["name", "code", "email"]
+DETAILS = ("name", "code", "email")
 
 
 class ManyFilesInput(forms.FileInput):

@@ -10,7 +10,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("devices", "0002_rooms"),
-        ("galleries", "0006_terms"),
+        ("galleries", "0006_archived_periods"),
         ("schedule", "0004_causes_of_cancellation"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
