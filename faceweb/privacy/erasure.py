@@ -7,9 +7,9 @@ from django.db.models import Q
 from faceweb.accounts.models import AuditEntry, User, audit
 from faceweb.attendance.people import keep_registers_without
 from faceweb.core.errors import RefusedError
-from faceweb.core.names import loosely
+from faceweb.enrolment import roster_drafts
 from faceweb.enrolment.members import Labels
-from faceweb.enrolment.models import Draft, DraftPhoto
+from faceweb.enrolment.models import DraftPhoto
 from faceweb.enrolment.suppression import suppress_identity, suppress_photos
 from faceweb.galleries import policy
 from faceweb.people.models import Person, forget_faces
@@ -37,7 +37,7 @@ def erase(person: Person, by: User | None, *, lasting: bool = True) -> None:
         raise RefusedError(f"{person.name} has asked to be erased. Decide that first.")
     forget_faces([person.pk])
     forget_draft_photos(person)
-    _forget_draft_rows(person)
+    roster_drafts.forget_rows_of(person)
     audit(by, AuditEntry.Action.ERASURE, f"Person {person.pk} was erased.")
     Email.objects.filter(about=person.uuid).delete()
     _forget_staff_invitations(person)
@@ -61,10 +61,3 @@ def _forget_staff_invitations(person: Person) -> None:
     theirs = StaffInvitation.objects.filter(email=person.email.lower())
     Email.objects.filter(pk__in=theirs.values("message")).delete()
     theirs.delete()
-
-
-def _forget_draft_rows(person: Person) -> None:
-    labels = {loosely(person.name), loosely(person.code)}
-    for draft in Draft.objects.filter(is_roster=True):
-        draft.rows = [row for row in draft.rows if row[1] != person.code and (row[1] or loosely(row[2]) not in labels)]
-        draft.save()

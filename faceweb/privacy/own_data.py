@@ -30,6 +30,7 @@ def archive(person: Person) -> bytes:
         "groups": list(person.group_memberships.values("since", "until", name=F("group__name"))),
         "erasure requests": list(person.erasure_requests.values("asked", "state", "closed", "reason")),
         "invitations": list(person.invitations.values("created", "expires", "address")),
+        "requests to add them to a gallery": list(person.sharing_requests.values("asked", name=gallery_name)),
         "photo review": PhotoReview.objects.filter(person=person).values("at", "approved", "count", "reason").first(),
         "check-ins": list(
             person.check_ins.values("since", "until", "direction", "source", "withdrawn", name=gallery_name)

@@ -16,6 +16,7 @@ from faceweb.privacy import scratch
 from faceweb.recognisers.models import Description, Job
 from faceweb.runtime import database, free_space, submissions
 from faceweb.runtime.models import Heartbeat
+from faceweb.schedule.models import TimetableDraft
 from faceweb.staff.models import StaffInvitation
 from recognition.methods import METHODS
 
@@ -35,6 +36,7 @@ def enforce() -> None:
     Description.objects.exclude(method_version__in=[method.version for method in METHODS.values()]).delete()
     AccessAttempt.objects.filter(attempt_time__lt=now - settings.AXES_COOLOFF_TIME).delete()
     Draft.objects.filter(created__lt=now - Draft.LIFETIME).delete()
+    TimetableDraft.objects.filter(created__lt=now - TimetableDraft.LIFETIME).delete()
     Invitation.objects.filter(expires__lt=now - Invitation.KEPT_AFTER_EXPIRY).delete()
     StaffInvitation.objects.filter(expires__lt=now - StaffInvitation.KEPT_AFTER_EXPIRY).delete()
     Pairing.objects.filter(created__lt=now - Pairing.LIFETIME).delete()
