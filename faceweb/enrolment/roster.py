@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import cast
 
 from django.db import transaction
 
@@ -93,7 +92,7 @@ def _thin_groups(course: Course, by: User | None) -> None:
             entry.person.pk for entry, names in course.listed.items() if entry.person and group.sort_name in names
         }
         if course.groups.get(group.sort_name, set()) - listed:
-            memberships.set_group_members(group, listed, course.gallery.today(), cast(User, by))
+            memberships.set_group_members(group, listed, course.gallery.today(), by)
 
 
 def summary(plan: Plan) -> str:

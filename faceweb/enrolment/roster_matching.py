@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from faceweb.core.names import folded, loosely
 from faceweb.enrolment.roster_file import Row
 from faceweb.enrolment.suppression import GENERATED_CODE
-from faceweb.people.models import Person
+from faceweb.people.models import Alias, Person
 
 SOMEONE_ELSE = 0  # an answer in place of a person's row number
 
@@ -86,19 +86,33 @@ class Matcher:
             self._by_words[name_words(person.name)].append(person)
             if person.email:
                 self._by_email[person.email.lower()].append(person)
+        self._by_retired_id: dict[str, Person] = {}
+        for alias in Alias.objects.select_related("person"):
+            self._add_alias(alias)
         self._taken: dict[Person, Entry] = {}
+
+    def _add_alias(self, alias: Alias) -> None:
+        if alias.kind == Alias.Kind.ID:
+            self._by_retired_id[alias.value] = alias.person
+        elif alias.kind == Alias.Kind.EMAIL and alias.person not in self._by_email[alias.value.lower()]:
+            self._by_email[alias.value.lower()].append(alias.person)
+        elif alias.kind == Alias.Kind.NAME and alias.person not in self._by_words[name_words(alias.value)]:
+            self._by_words[name_words(alias.value)].append(alias.person)
 
     def match(self) -> None:
         """Surer signs go first for the whole list, so that a weak one never takes a person who is on another row."""
-        for find in (self._with_id, self._with_email_and_name, self._with_email, self._with_name):
+        by_id = (self._with_id, self._with_retired_id)
+        for find in (*by_id, self._with_email_and_name, self._with_email, self._with_name):
             found = {entry: self._free(find(entry)) for entry in self._entries if not entry.person}
             claims = Counter(person for people in found.values() for person in people)
             for entry, people in found.items():
                 if len(people) == 1 and claims[people[0]] == 1:
                     self._take(entry, people[0])
-                    entry.found_by_id = find == self._with_id
+                    entry.found_by_id = find in by_id
         for entry in self._entries:
-            if not entry.person:
+            if not entry.person and self._with_retired_id(entry):
+                entry.problem = "This id was merged with that of another row. Leave this row out."
+            elif not entry.person:
                 self._ask(entry)
 
     def _free(self, people: list[Person]) -> list[Person]:
@@ -109,6 +123,9 @@ class Matcher:
 
     def _with_id(self, entry: Entry) -> list[Person]:
         return [self._by_code[entry.code]] if entry.code in self._by_code else []
+
+    def _with_retired_id(self, entry: Entry) -> list[Person]:
+        return [self._by_retired_id[entry.code]] if entry.code in self._by_retired_id else []
 
     def _with_email_and_name(self, entry: Entry) -> list[Person]:
         people = self._by_email[entry.email.lower()]

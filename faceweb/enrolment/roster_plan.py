@@ -201,6 +201,8 @@ def _is_confirmed(entry: Entry, person: Person, theirs: set[int]) -> bool:
 
 
 def _changes(entry: Entry, person: Person) -> dict[str, str]:
+    if entry.found_by_id and entry.code != person.code:
+        return {}  # The row is older than the merge that retired its id.
     changes = {}
     lost_zeros = has_own_id(person) and person.code.lstrip("0") == entry.code
     if entry.code and not entry.found_by_id and not lost_zeros:

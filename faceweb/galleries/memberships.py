@@ -82,7 +82,7 @@ def delete_period(period: Membership, by: policy.Actor) -> None:
 
 
 @transaction.atomic
-def set_group_members(group: Group, people: Collection[int], since: date, by: User) -> None:
+def set_group_members(group: Group, people: Collection[int], since: date, by: User | None) -> None:
     """From that day on, the group holds just these members."""
     roster = set(group.gallery.roster().values_list("pk", flat=True))
     newcomers = _newcomers(group, roster & set(people), since)

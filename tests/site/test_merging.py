@@ -1,4 +1,5 @@
 import pytest
+from django.core.management import CommandError, call_command
 from django.test import Client
 
 from faceweb.accounts.models import AuditEntry, Role, User
@@ -67,3 +68,14 @@ def test_accounts_warnings_and_closed_requests_end_with_the_one_person(gallery, 
     assert one.erasure_requests.count() == 1
     with pytest.raises(RefusedError, match="two different people"):
         merge(one, one, administrator.user)
+
+
+def test_a_class_list_with_a_retired_id_makes_no_twin(administrator, gallery, ada, tmp_path):
+    merge(ada, add_person(gallery, "A. King", code="77"), administrator.user)
+    roster = tmp_path / "list.csv"
+    roster.write_text("id,name\n77,A. King\n")
+    call_command("import_people", roster, gallery="Physics")
+    roster.write_text("id,name\n77,A. King\n1815,Ada Lovelace\n")
+    with pytest.raises(CommandError, match="Line 2: This id was merged"):
+        call_command("import_people", roster, gallery="Physics")
+    assert list(Person.objects.values_list("code", "name")) == [("1815", "Ada Lovelace")]
