@@ -9,7 +9,6 @@ from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 
 from faceweb.devices.models import Key
-from faceweb.galleries.access import check_not_archived
 
 
 class KeyAuthentication(BaseAuthentication):
@@ -30,7 +29,7 @@ class WithinScope(BasePermission):
         if view.kwargs.get("slug", key.gallery.slug) != key.gallery.slug:
             raise exceptions.NotFound
         if request.method not in SAFE_METHODS:
-            check_not_archived(key.gallery)
+            key.gallery.check_not_archived()
         needed = view.scope or (Key.Scope.READ if request.method in SAFE_METHODS else Key.Scope.WRITE)
         self.message = f"This needs a key with the scope “{needed}”."
         return Key.FOR_PROGRAMS.index(key.scope) >= Key.FOR_PROGRAMS.index(needed)

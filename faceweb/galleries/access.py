@@ -1,6 +1,5 @@
 """Fetching what a user may manage. What is not theirs does not exist for them."""
 
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
@@ -12,10 +11,6 @@ from faceweb.galleries.models import Gallery
 from faceweb.people.models import Person
 
 
-class ArchivedError(RefusedError, PermissionDenied):
-    """Any page that lets it through answers 403, with its message."""
-
-
 def gallery_for(request: HttpRequest, slug: str, *, or_assistants: bool = False) -> Gallery:
     user = signed_in(request)
     theirs = policy.galleries_marked_by(user) if or_assistants else policy.galleries_run_by(user)
@@ -25,14 +20,9 @@ def gallery_for(request: HttpRequest, slug: str, *, or_assistants: bool = False)
 def entered(request: HttpRequest, gallery: Gallery) -> Gallery:
     """The page's times are then shown in the gallery's time zone, wherever the viewer is."""
     if request.method == "POST":
-        check_not_archived(gallery)
+        gallery.check_not_archived()
     timezone.activate(gallery.zone)
     return gallery
-
-
-def check_not_archived(gallery: Gallery) -> None:
-    if gallery.archived:
-        raise ArchivedError(f"{gallery} is archived, so nothing in it can be changed. Bring it back first.")
 
 
 def is_assisting(request: HttpRequest, gallery: Gallery) -> bool:

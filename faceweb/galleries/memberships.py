@@ -21,6 +21,7 @@ BELONGS_ELSEWHERE = "This person now belongs to another gallery. An administrato
 @transaction.atomic
 def add_new(gallery: Gallery, person: Person, by: policy.Actor) -> Person:
     """Save someone who is new to the site, as a member from today."""
+    gallery.check_not_archived()
     person.save()
     gallery.memberships.create(person=person)
     _announce(gallery, gallery.today(), by, [person.pk])
@@ -30,6 +31,7 @@ def add_new(gallery: Gallery, person: Person, by: policy.Actor) -> Person:
 @transaction.atomic
 def join(gallery: Gallery, people: Collection[int], by: policy.Actor, since: date | None = None) -> None:
     """Whoever comes back gets a new period, so the time away is not held against them."""
+    gallery.check_not_archived()
     _check_addable(people, by)
     since = since or gallery.today()
     newcomers = _newcomers(gallery, people, since)
@@ -58,6 +60,7 @@ def check_period(period: Membership, by: policy.Actor) -> None:
     today = period.gallery.today()
     if not period.person_id:
         return
+    period.gallery.check_not_archived()
     others = period.gallery.memberships.filter(person=period.person_id).exclude(pk=period.pk)
     if others.not_ended(period.since or today).filter(since__lte=period.until or date.max).exists():
         raise RefusedError("These days overlap another period of theirs in this gallery. Change that one instead.")
@@ -77,6 +80,7 @@ def save_period(period: Membership, by: policy.Actor) -> None:
 
 @transaction.atomic
 def delete_period(period: Membership, by: policy.Actor) -> None:
+    period.gallery.check_not_archived()
     period.delete()
     _announce(period.gallery, period.since, by)
 

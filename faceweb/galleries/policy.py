@@ -53,7 +53,7 @@ def current_memberships(galleries: QuerySet[Gallery], grace: timedelta = timedel
     for zone in set(galleries.values_list("time_zone", flat=True)):
         current |= Q(gallery__time_zone=zone, until__gte=timezone.localdate(timezone=ZoneInfo(zone)) - grace)
     memberships = Membership.objects.filter(current, gallery__in=galleries)
-    return memberships if grace else memberships.filter(cancelled=False)
+    return memberships if grace else memberships.filter(cancelled=False, gallery__archived=None)
 
 
 def people_managed_by(actor: Actor) -> PersonQuerySet:

@@ -12,7 +12,7 @@ import numpy as np
 from django.conf import settings
 
 from faceweb.galleries.models import Gallery
-from faceweb.people.models import ConsentState
+from faceweb.people.models import ConsentState, Person
 from faceweb.recognisers.models import ModelVersion
 from recognition import methods
 from recognition.faces import Face
@@ -85,7 +85,8 @@ def _recogniser(gallery: Gallery, version: UUID) -> Recogniser:
     else:
         row = gallery.versions.get(uuid=version, in_use=True)
         method, model = methods.METHODS[row.method], Model.from_bytes(bytes(row.data))
-    eligible = gallery.members_on(today).filter(consent=ConsentState.GIVEN).order_by().values_list("pk", "code", "name")
+    members = Person.objects.none() if gallery.archived else gallery.members_on(today)
+    eligible = members.filter(consent=ConsentState.GIVEN).order_by().values_list("pk", "code", "name")
     recogniser = Recogniser(method, model, {str(row[0]): Member(*row) for row in eligible})
     _latest[gallery.pk] = (revision, today, version), recogniser
     return recogniser

@@ -40,6 +40,9 @@ class GalleryAdmin(Admin):
             "sort_name"
         )
 
+    def has_change_permission(self, request: HttpRequest, obj: Gallery | None = None) -> bool:
+        return super().has_change_permission(request, obj) and not (obj and obj.archived)
+
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> Any:
         return super().get_search_results(request, queryset, folded(search_term))
 

@@ -8,6 +8,7 @@ from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
 from django.conf import settings
+from django.core.exceptions import PermissionDenied
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import F
@@ -36,6 +37,10 @@ def time_zone_choices() -> list[tuple[str, str]]:
 
 def site_time_zone() -> str:
     return settings.TIME_ZONE
+
+
+class ArchivedError(RefusedError, PermissionDenied):
+    """Any page that lets it through answers 403, with its message."""
 
 
 class GalleryQuerySet(models.QuerySet["Gallery"]):
@@ -119,7 +124,7 @@ class Gallery(models.Model):
 
     def check_not_archived(self) -> None:
         if self.archived:
-            raise RefusedError(f"“{self}” is archived, so it cannot be changed. Bring it back first.")
+            raise ArchivedError(f"“{self}” is archived, so it cannot be changed. Bring it back first.")
 
     @property
     def wanted_method(self) -> methods.Method:
