@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from faceweb.core.names import folded, loosely
 from faceweb.enrolment.roster_file import Row
-from faceweb.enrolment.suppression import GENERATED_CODE
 from faceweb.people.models import Alias, Person
 
 SOMEONE_ELSE = 0  # an answer in place of a person's row number
@@ -40,10 +39,6 @@ def name_key(name: str) -> str:
 def name_words(name: str) -> frozenset[str]:
     """The same whatever the accents and the order."""
     return frozenset(folded(name).replace(",", " ").replace("-", " ").replace("_", " ").split())
-
-
-def has_own_id(person: Person) -> bool:
-    return not GENERATED_CODE.fullmatch(person.code)
 
 
 def gather(rows: list[Row]) -> tuple[dict[int, Entry], dict[int, str]]:
@@ -186,7 +181,7 @@ class Matcher:
 
 
 def _ids_agree(entry: Entry, person: Person) -> bool:
-    return not entry.code or not has_own_id(person)
+    return not entry.code or person.has_generated_code
 
 
 def _emails_agree(entry: Entry, person: Person) -> bool:

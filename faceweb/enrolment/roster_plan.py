@@ -11,7 +11,7 @@ from faceweb.core.errors import RefusedError
 from faceweb.core.names import folded, loosely
 from faceweb.enrolment.roster_columns import UnclearColumnsError
 from faceweb.enrolment.roster_file import Row
-from faceweb.enrolment.roster_matching import Entry, Matcher, gather, has_own_id, name_key, name_words
+from faceweb.enrolment.roster_matching import Entry, Matcher, gather, name_key, name_words
 from faceweb.galleries import policy
 from faceweb.galleries.models import Gallery, GroupMembership
 from faceweb.people.models import Person, PersonQuerySet
@@ -204,7 +204,7 @@ def _changes(entry: Entry, person: Person) -> dict[str, str]:
     if entry.found_by_id and entry.code != person.code:
         return {}  # The row is older than the merge that retired its id.
     changes = {}
-    lost_zeros = has_own_id(person) and person.code.lstrip("0") == entry.code
+    lost_zeros = not person.has_generated_code and person.code.lstrip("0") == entry.code
     if entry.code and not entry.found_by_id and not lost_zeros:
         changes["code"] = entry.code
     only_reordered = "," in entry.name and "," not in person.name and name_key(entry.name) == name_key(person.name)
