@@ -13,6 +13,7 @@ class Camera(models.Model):
         KIOSK = "kiosk"
         REMOTE = "remote"
         PROGRAM = "program"
+        FIXED = "fixed", "Fixed camera"
 
     gallery = models.ForeignKey(Gallery, models.CASCADE, related_name="cameras")
     kind = models.CharField(max_length=10, choices=Kind)

@@ -22,7 +22,7 @@ class Credential:
     @property
     def is_challenged(self) -> bool:
         """Nobody is watching, so a face must show that it is not a photo."""
-        return self.checks_in_as in (Source.KIOSK, Source.REMOTE)
+        return self.checks_in_as in (Source.KIOSK, Source.REMOTE, Source.CODE)
 
 
 def of_key(key: Key) -> Credential:
