@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import cv2
@@ -14,11 +15,18 @@ from recognition.picture import Picture
 
 Direction = Literal["left", "right"]  # the person's own, in a picture that is not mirrored
 
-LEAST_SWING = 0.2  # eye distances
-LEAST_TURN = 0.1  # from facing the camera, toward the side that was asked for
+MIN_SWING = 0.2  # eye distances
+MIN_TURN = 0.1  # from facing the camera, toward the side that was asked for
 SMOOTHING = 5  # frames; a median, so that a bad fit or two prove nothing
 FLAT = 0.84  # the correlation at which two views count as one picture, seen from two sides
 SIZE, MARGIN = 64, 14
+MAX_FOLD_OFFSET = 8  # pixels from the middle of the crop
+
+# Points as weights of the five landmarks. A half has an eye, the nose, a mouth corner and two points of the midline.
+_ALL_POINTS = np.eye(5)
+_MIDLINE = np.array([[0.5, 0.5, 0, 0, 0], [0, 0, 0, 0.5, 0.5]])
+_LEFT_POINTS = np.vstack([_ALL_POINTS[[0, 2, 3]], _MIDLINE])
+_RIGHT_POINTS = np.vstack([_ALL_POINTS[[1, 2, 4]], _MIDLINE])
 _SIGNS: dict[Direction, int] = {"left": 1, "right": -1}
 
 
@@ -33,14 +41,31 @@ class View:
         square = face.square.part(1.1, 0.12j)
         return cls(face.turn, picture.cut(square, SIZE, grey=True), square.from_picture(face.landmarks) * SIZE)
 
+    @cached_property
+    def details(self) -> list[Array]:
+        """The crop without its shading: coarse, then fine."""
+        return [_detail(self.crop, blur) for blur in (2.0, 0.8)]
+
 
 def flatness(first: View, second: View) -> float:
     """How well one view of the inner face maps onto the other as a plane would. A head's nose and cheeks do not."""
-    source = np.column_stack([first.landmarks - MARGIN, np.ones(5)])
-    fit, warp = 0.0, np.vstack([np.linalg.lstsq(source, second.landmarks)[0].T, [0, 0, 1]])
-    for blur in (2.0, 0.8):
-        inner = _detail(first.crop, blur)[MARGIN:-MARGIN, MARGIN:-MARGIN]
-        fit, warp = fit_onto(inner, _detail(second.crop, blur), warp, steps=20)
+    return _fit_of_part(first, second, slice(MARGIN, SIZE - MARGIN), _ALL_POINTS)
+
+
+def flatness_of_a_half(first: View, second: View) -> float:
+    """The same for the left or the right half alone, whichever fits better. Half of a folded print is still a plane."""
+    fold = int(np.clip(round(first.landmarks[2, 0]), SIZE // 2 - MAX_FOLD_OFFSET, SIZE // 2 + MAX_FOLD_OFFSET))
+    halves = ((slice(MARGIN, fold), _LEFT_POINTS), (slice(fold, SIZE - MARGIN), _RIGHT_POINTS))
+    # A fold bends the landmarks, so a half's own do not always give the better start.
+    return max(_fit_of_part(first, second, columns, points) for columns, own in halves for points in (own, _ALL_POINTS))
+
+
+def _fit_of_part(first: View, second: View, columns: slice, points: Array) -> float:
+    """Fit these columns of the inner face by a perspective warp, starting from the one that matches these points."""
+    source = np.column_stack([points @ first.landmarks - [columns.start, MARGIN], np.ones(len(points))])
+    fit, warp = 0.0, np.vstack([np.linalg.lstsq(source, points @ second.landmarks)[0].T, [0, 0, 1]])
+    for pattern, image in zip(first.details, second.details, strict=True):
+        fit, warp = fit_onto(pattern[MARGIN:-MARGIN, columns], image, warp, steps=20)
     return fit
 
 
@@ -74,6 +99,6 @@ class HeadTurn:
             swing = sign * (now.turn - start.turn)
             if swing < 0:
                 self._furthest_from[direction] = now
-            has_swung = direction not in self.shown and swing >= LEAST_SWING and sign * now.turn >= LEAST_TURN
+            has_swung = direction not in self.shown and swing >= MIN_SWING and sign * now.turn >= MIN_TURN
             if has_swung and max(flatness(start, now), flatness(now, start)) < FLAT:
                 self.shown.add(direction)

@@ -30,7 +30,8 @@ FRAMES_BETWEEN_TRIES = 3  # for a face that has no name
 FRAMES_UNSEEN = 4  # after which a track ends
 VERY_SAME_LOOK, SAME_LOOK, OTHER_LOOK = 0.97, 0.78, 0.45  # correlation between two glances
 UNCHANGED, PLAINLY_THE_SAME = 0.88, 0.65  # cosine between two looks
-MOST_LOOKS_PER_FRAME = 4
+MAX_LOOKS_PER_FRAME = 4
+RESEMBLING_STRANGERS = 1e-3  # the share of strangers whose score against one person counts as a resemblance
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Track:
     match: Match | None = None
     flaw: Flaw | None = None
     live: bool = False  # it has shown a real head turn
+    resembles: str | None = None  # whom it was named as, if in this frame it is like them but too little for a name
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,7 @@ class _Trail:
     tries: int = 0
     person: str | None = None
     vouched: bool = False  # whether the face still looks as it did when it last matched `person`
+    resembles: bool = False  # whether this frame's look was at least somewhat like `person`
     flaw: Flaw | None = None
     turn: HeadTurn = field(default_factory=HeadTurn)
 
@@ -101,15 +104,21 @@ class Tracker:
             self._trails = [_Trail(trail.id, trail.face, trail.frames) for trail in self._trails]
 
     def step(self, frame: Picture, trace: Trace | None = None, vigilant: Container[int] = ()) -> list[Track]:
-        """The tracks in `vigilant` are named only if they are recognised in this very frame."""
+        """The tracks in `vigilant` are named only if they are recognised in this very frame.
+
+        They also last for as long as they resemble their person, as a head that is turned far does.
+        """
         self.stopwatch = Stopwatch()
         with self.stopwatch.timing("find"):
             trails = self._continue(self.watcher.see(frame, trace))
         if self._model is not None:
             for trail in (trail for trail in trails if trail.id in vigilant):
                 trail.glance = None
+                trail.tries = 0 if trail.resembles else trail.tries
+            for trail in trails:
+                trail.resembles = False
             due = [trail for trail in trails if self._is_due(frame, trail, self._model)]
-            for trail in sorted(due, key=lambda trail: -trail.since_look)[:MOST_LOOKS_PER_FRAME]:
+            for trail in sorted(due, key=lambda trail: -trail.since_look)[:MAX_LOOKS_PER_FRAME]:
                 trails[trails.index(trail)] = self._look(frame, trail, self._model)
         self._trails[: len(trails)] = trails
         tracks = [self._report(frame, trail) for trail in trails]
@@ -176,6 +185,7 @@ class Tracker:
             likeness = float(trail.best.vector @ projected)
             trail.vouched = model.accepts(match) or likeness >= max(model.thresholds.live, PLAINLY_THE_SAME)
             trail.drifted = likeness < UNCHANGED
+            trail.resembles = max(match.score, likeness) >= self.pipeline.population.tail.exceeded(RESEMBLING_STRANGERS)
         trail.tries = 0 if trail.vouched else trail.tries
         return trail
 
@@ -208,4 +218,5 @@ class Tracker:
             match,
             trail.flaw,
             bool(trail.turn.shown),
+            trail.person if trail.resembles and not person else None,
         )

@@ -3,14 +3,14 @@
 import importlib.util
 import io
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from recognition.arrays import Image
+from recognition.arrays import Array, Image
 from recognition.images import to_jpeg
 
 DATA = Path(os.environ.get("FACEWEB_TEST_DATA", "no test data")).resolve()
@@ -76,3 +76,27 @@ def as_print(image: Image, yaw: float, pitch: float = 0) -> Image:
     turned = np.column_stack([corners - [width / 2, height / 2], np.zeros(4)]) @ rotation.T
     seen = turned[:, :2] * width / (width + turned[:, 2:]) + [width / 2, height / 2]
     return cv2.warpPerspective(image, cv2.getPerspectiveTransform(corners, seen.astype(np.float32)), (width, height))
+
+
+def as_folded_print(image: Image, crease: float, slope: float, yaw: float, pitch: float = 0) -> Image:
+    """As `as_print`, but folded down the column `crease`, with both halves falling back by `slope`."""
+    height, width = image.shape[:2]
+    centre, rotation = complex(crease, height / 2), cv2.Rodrigues(np.array([pitch, yaw, 0.0]))[0]
+
+    def seen_at(points: Array) -> Array:
+        flat = points - centre
+        x, y, z = np.tensordot(rotation, [flat.real, flat.imag, slope * abs(flat.real)], 1)
+        return centre + (x + 1j * y) * width / np.maximum(width + z, width / 3)
+
+    return warped(image, seen_at)
+
+
+def warped(image: Image, move: Callable[[Array], Array]) -> Image:
+    """`move` says where points, as x + yj, go. It is inverted by iteration, on a grid of every fourth pixel."""
+    height, width = image.shape[:2]
+    rows, columns = np.mgrid[: height // 4, : width // 4] * 4 + 1.5
+    source = target = columns + 1j * rows
+    for _ in range(16):
+        source = source + 0.6 * (target - move(source))
+    coarse = np.dstack([source.real, source.imag]).astype(np.float32)
+    return cv2.remap(image, cv2.resize(coarse, (width, height)), None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
