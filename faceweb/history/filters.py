@@ -11,7 +11,13 @@ from faceweb.galleries.models import Gallery
 from faceweb.history.models import Camera, Sighting
 from faceweb.people.models import Person
 
-RESULTS = {"named": Q(person__isnull=False), "unknown": Q(person=None), "corrected": Q(corrected=True)}
+RESULTS = {
+    "named": Q(person__isnull=False, failure=""),
+    "unknown": Q(person=None),
+    "corrected": Q(corrected=True),
+    "failed": ~Q(failure=""),
+}
+RESULT_LABELS = {"named": "Named", "unknown": "Unknown", "corrected": "Corrected", "failed": "Failed attempts"}
 
 
 def _midnight(day: date, zone: str, later: int = 0) -> datetime:
@@ -26,7 +32,7 @@ class SightingFilter(django_filters.FilterSet):  # type: ignore[misc]
     since = django_filters.DateFilter(method="from_day", label="From", widget=DateInput())
     until = django_filters.DateFilter(method="to_day", label="To", widget=DateInput())
     result = django_filters.ChoiceFilter(
-        method="by_result", label="Result", empty_label="All", choices=[(name, name.title()) for name in RESULTS]
+        method="by_result", label="Result", empty_label="All", choices=list(RESULT_LABELS.items())
     )
     before = django_filters.ModelChoiceFilter(method="older_than", queryset=Sighting.objects.none())
 

@@ -3,8 +3,17 @@ from django.db import models
 from faceweb.galleries.models import Gallery
 from faceweb.people.models import Person, Photo
 from faceweb.schedule.models import Meeting
+from recognition.challenge import Failure
 from recognition.faces import Box
 from recognition.portraits import Portrait
+
+FAILURES = {
+    Failure.WRONG_WAY.value: "Moved the wrong way",
+    Failure.TOO_EARLY.value: "Moved too early",
+    Failure.TOO_LATE.value: "Did not move in time",
+    Failure.GAVE_UP.value: "Stopped halfway",
+    Failure.FLAT.value: "Looked like a picture",
+}
 
 
 class Camera(models.Model):
@@ -28,7 +37,10 @@ class Camera(models.Model):
 
 
 class Sighting(models.Model):
-    """A track that settled on a person or, with none, on "unknown"."""
+    """A track that settled on a person or, with none, on "unknown".
+
+    One with a `failure` is a failed attempt at the challenge. It does not say that the person was there.
+    """
 
     gallery = models.ForeignKey(Gallery, models.CASCADE, related_name="sightings", db_index=False)
     camera = models.ForeignKey(Camera, models.CASCADE, related_name="sightings", db_index=False)
@@ -41,6 +53,9 @@ class Sighting(models.Model):
     # What it takes to undo a correction: whom the camera had named, and the photo that the correction added.
     first_named = models.ForeignKey(Person, models.SET_NULL, null=True, related_name="+", db_index=False)
     photo = models.ForeignKey(Photo, models.SET_NULL, null=True, related_name="+", db_index=False)
+    failure = models.CharField(max_length=10, choices=FAILURES, blank=True, default="", db_default="")
+    # A failure stops counting toward a pause when the person passes, or staff lift the pause.
+    cleared = models.BooleanField(default=False, db_default=False)
 
     class Meta:
         ordering = ["-at", "-pk"]
@@ -50,6 +65,7 @@ class Sighting(models.Model):
             models.Index(name="sighting_by_camera", fields=["camera", "at"]),
             models.Index(name="sighting_by_person", fields=["person", "at"]),
             models.Index(name="corrected_sightings", fields=["at"], condition=models.Q(corrected=True)),
+            models.Index(name="failed_attempts", fields=["at"], condition=~models.Q(failure="")),
             *(
                 models.Index(name=f"sighting_by_{name}", fields=[name], condition=models.Q((f"{name}__isnull", False)))
                 for name in ("meeting", "first_named", "photo")

@@ -24,6 +24,7 @@ class Seen:
     meeting: int | None = None
     thumbnail: bytes = b""
     portrait: Portrait | None = None
+    failure: str = ""
 
     def with_pictures(self, frame: Picture, face: Face, gallery: Gallery) -> "Seen":
         """A stranger's face is kept only where the gallery has chosen so, and then fit to enrol."""
@@ -41,7 +42,12 @@ def record(kind: Camera.Kind, camera_name: str, seen: Seen) -> Sighting | None:
         return None
     camera, _ = Camera.objects.get_or_create(gallery_id=seen.gallery, kind=kind, name=camera_name)
     sighting = camera.sightings.create(
-        gallery_id=seen.gallery, person_id=seen.person, at=seen.at, score=seen.score, meeting_id=seen.meeting
+        gallery_id=seen.gallery,
+        person_id=seen.person,
+        at=seen.at,
+        score=seen.score,
+        meeting_id=seen.meeting,
+        failure=seen.failure,
     )
     if seen.thumbnail:
         snapshot = Snapshot(sighting=sighting, taken=seen.at, thumbnail=seen.thumbnail)

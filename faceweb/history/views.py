@@ -1,9 +1,13 @@
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_POST
 
 from faceweb.accounts.access import signed_in, staff
 from faceweb.galleries import policy
+from faceweb.history import attempts
 from faceweb.history.access import snapshots_open_to
 from faceweb.history.filters import SightingFilter
 from faceweb.history.models import Sighting
@@ -24,7 +28,20 @@ def history(request: HttpRequest) -> HttpResponse:
     with_snapshot = set(snapshots_open_to(user).filter(pk__in=latest).values_list("pk", flat=True))
     older = sightings[-1].pk if len(latest) > PAGE else None
     context = {"gallery": gallery, "form": filters.form, "sightings": sightings, "older": older}
-    return render(request, "history/history.html", context | {"with_snapshot": with_snapshot})
+    context |= {"with_snapshot": with_snapshot, "pausing": attempts.latest_of_each_pause(sightings)}
+    return render(request, "history/history.html", context)
+
+
+@require_POST
+def lift_pause(request: HttpRequest, pk: int) -> HttpResponse:
+    """Whoever may take attendance where the attempt was made could as well mark the person by hand."""
+    allowed = Sighting.objects.filter(gallery__in=policy.galleries_marked_by(signed_in(request)))
+    attempt = get_object_or_404(allowed.filter(person__isnull=False).exclude(failure=""), pk=pk)
+    assert attempt.person
+    attempts.lift_pause(attempt.person.pk)
+    messages.success(request, f"{attempt.person.name} can check in by face again.")
+    back = request.POST.get("next", "")
+    return redirect(back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else "home")
 
 
 def thumbnail(request: HttpRequest, pk: int) -> HttpResponse:
