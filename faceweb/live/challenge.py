@@ -1,27 +1,107 @@
-"""Asking for a head turn, and seeing that the same person makes it."""
+"""One member's attempts at the challenge, for as long as they stand at a camera."""
 
 import secrets
 import time
+from concurrent.futures import Future
 
-from recognition.liveness import Direction, HeadTurn
+from django.utils.crypto import salted_hmac
+
+from faceweb.attendance.models import Source
+from faceweb.history import attempts
+from faceweb.live.outbox import outbox, written
+from faceweb.live.visits import Visit
+from recognition.challenge import LONG, MOVES, SHORT, Challenge, Failure, Pose
+from recognition.head_check import HeadCheck
 from recognition.picture import Picture
+from recognition.quality import Flaw
 from recognition.tracking import Track
 
-SECONDS = 10  # after which it starts again, perhaps the other way
-DIRECTIONS: tuple[Direction, ...] = ("left", "right")
+MIN_FACE = 1 / 8  # of the frame's shorter side. Someone further off is not using the camera, and is asked nothing
+SECONDS_AFTER_FAILURE = 1.5  # to read what went wrong
+SECONDS_BETWEEN_READS = 2  # of a pause, which staff may lift
+
+HINTS = {
+    Failure.WRONG_WAY: "That was another way. Try again",
+    Failure.TOO_EARLY: "Wait for each arrow. Try again",
+    Failure.TOO_LATE: "Move a little further and sooner. Try again",
+    Failure.FLAT: "Turn a little further. Try again",
+}
 
 
-class Challenge:
-    def __init__(self, track: Track) -> None:
-        self.direction = secrets.choice(DIRECTIONS)
-        self.track = track.id
-        self._turn = HeadTurn()
-        self._deadline = time.monotonic() + SECONDS
+class Attempts:
+    """The database is read through the outbox, so no frame waits for it and it knows this camera's own failures."""
 
-    def applies_to(self, track: Track) -> bool:
-        return track.id == self.track and time.monotonic() < self._deadline
+    def __init__(self, visit: Visit, source: Source) -> None:
+        assert visit.member
+        self._visit, self._person = visit, visit.member.pk
+        self._plan = LONG if source == Source.REMOTE else SHORT
+        self._hint, self._resumes = "", 0.0
+        self.is_paused = False
+        self._start()
+
+    @property
+    def is_confirming(self) -> bool:
+        return self._check.challenge.is_confirming
+
+    @property
+    def prompt(self) -> dict[str, str]:
+        if self.is_paused:
+            return {}
+        return {"challenge": self._check.challenge.prompt.value} | ({"hint": self._hint} if self._hint else {})
 
     def is_met_by(self, frame: Picture, track: Track) -> bool:
-        """Give it only frames in which the track was recognised afresh."""
-        self._turn.add(frame, track.face)
-        return self.direction in self._turn.shown
+        """Give it only frames in which the track is named as this member, or resembles them."""
+        now = time.monotonic()
+        self._take_in_standing(now)
+        if self.is_paused or now < self._resumes:
+            return False
+        is_far = track.face.box.width < MIN_FACE * min(frame.width, frame.height)
+        if is_far and self._check.challenge.prompt == Pose.AHEAD:
+            self._hint = Flaw.SMALL.hint
+            self._check.challenge.wait_again()
+            return False
+        self._hint = ""
+        if track.person:
+            self._check.add(now, frame, track.face)
+        else:
+            self._check.add_resembling(now, frame, track.face)
+        if failure := self._check.challenge.failure:
+            self._record(failure)
+            self._start()
+            self._hint, self._resumes = HINTS[failure], now + SECONDS_AFTER_FAILURE
+        return self._check.has_passed
+
+    def end(self) -> None:
+        self._check.challenge.leave()
+        if failure := self._check.challenge.failure:
+            self._record(failure)
+
+    def _start(self) -> None:
+        self._check = HeadCheck(Challenge(self._plan, secrets.SystemRandom()))
+        self._read_standing()
+
+    def _read_standing(self) -> None:
+        self._read_at = time.monotonic()
+        self._standing: Future[attempts.Standing] = outbox.put(
+            attempts.standing, self._visit.credential.kind, self._person
+        )
+
+    def _take_in_standing(self, now: float) -> None:
+        if (standing := written(self._standing)) and self._check.challenge.prompt == Pose.AHEAD:
+            self._check.challenge.first_move = _first_move(self._person, standing)
+        if standing:
+            if self.is_paused and not standing.is_paused:
+                self._check = HeadCheck(Challenge(self._plan, secrets.SystemRandom()))
+            self.is_paused = standing.is_paused
+        if self.is_paused and self._standing.done() and now - self._read_at > SECONDS_BETWEEN_READS:
+            self._read_standing()
+
+    def _record(self, failure: Failure) -> None:
+        visit, camera = self._visit, self._visit.credential
+        outbox.put(attempts.record_failure, camera.kind, camera.name, visit.seen, failure.value, visit.latest)
+
+
+def _first_move(person: int, standing: attempts.Standing) -> Pose:
+    """Leaving at the first prompt is free, so it must not bring another: this one stays until an attempt is over."""
+    digest = salted_hmac(__name__, f"{person} {standing.latest_sighting}", algorithm="sha256").digest()
+    return MOVES[digest[0] % len(MOVES)]

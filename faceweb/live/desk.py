@@ -4,6 +4,7 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import Any
 
+from faceweb.live.trackers import Sight
 from faceweb.live.visits import Visit
 from faceweb.schedule.models import Meeting
 from recognition.picture import Picture
@@ -14,12 +15,19 @@ class Desk:
     """This one checks nobody in, as befits a program's key. No method waits for the database."""
 
     @property
-    def challenges(self) -> dict[int, str]:
-        """What each track has been asked to do."""
-        return {}
+    def vigilant(self) -> set[int]:
+        """The tracks that must be recognised afresh in the next frame."""
+        return set()
+
+    def see(self, sights: list[Sight]) -> None:
+        """All the faces of a frame, before any of them is received."""
 
     def receive(self, visit: Visit, frame: Picture, track: Track, meetings: list[Meeting]) -> dict[str, str]:
         """Returns what to tell the camera about this face: a challenge, or the mark once it is committed."""
+        return {}
+
+    def receive_unnamed(self, frame: Picture, track: Track, meetings: list[Meeting]) -> dict[str, str]:
+        """The same for a face that has no name in this frame."""
         return {}
 
     def greeting(self) -> dict[str, Any] | None:

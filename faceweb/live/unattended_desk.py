@@ -2,84 +2,197 @@
 
 from collections.abc import Collection
 from concurrent.futures import Future
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any
 
+from django.db import transaction
+
 from faceweb.attendance import self_service
 from faceweb.attendance.self_service import Door, Offer, Outcome
+from faceweb.history import attempts, recording
+from faceweb.history.models import Sighting
 from faceweb.live import greetings
-from faceweb.live.challenge import Challenge
+from faceweb.live.challenge import Attempts
 from faceweb.live.coverage import CoverageLog
 from faceweb.live.desk import Desk
 from faceweb.live.outbox import has_failed, outbox, written
+from faceweb.live.trackers import SAME_FACE, Sight
 from faceweb.live.visits import Visit
 from faceweb.schedule.models import Meeting
 from recognition.picture import Picture
 from recognition.tracking import Track
 
 MAX_CHALLENGE = timedelta(seconds=20)
+AS_NEAR = 0.8  # a face this wide, relative to the widest, stands at the camera too
+TIME_TO_READ = timedelta(seconds=3)  # a greeting, before it is the turn of someone who stands beside them
+
+
+@dataclass
+class _Guest:
+    """A member whose turn it is, or was."""
+
+    visit: Visit
+    attempts: Attempts | None  # until they have passed
+    asked_until: datetime
+    outcome: Future[Outcome | None] | None = None  # None in it: they passed, but were paused by then
+    sightings: dict[int, Sighting | None] = field(default_factory=dict)  # by gallery
+
+    @property
+    def choices(self) -> dict[str, Offer]:
+        outcome = written(self.outcome)
+        return {f"{self.visit.number}-{index}": offer for index, offer in enumerate(outcome.offers if outcome else [])}
+
+    @property
+    def is_served(self) -> bool:
+        return not self.choices and self.visit.latest - self.asked_until > TIME_TO_READ
+
+    @property
+    def must_try_again(self) -> bool:
+        if self.attempts or self.outcome is None or not self.outcome.done():
+            return False
+        return has_failed(self.outcome) or self.outcome.result() is None
 
 
 class UnattendedDesk(Desk):
-    """It never notes that someone is still there: a photo could take their place and keep them “there” all day."""
+    """It serves one person at a time, the nearest, so that those who wait behind them fail nothing.
+
+    It never notes that someone is still there: a photo could take their place and keep them “there” all day.
+    """
 
     def __init__(self, door: Door, coverage: CoverageLog) -> None:
         self._door, self._coverage = door, coverage
-        self._challenges: dict[Visit, Challenge] = {}
-        self._outcomes: dict[Visit, Future[Outcome]] = {}
+        self._guests: dict[int, _Guest] = {}  # by person
+        self._person: int | None = None  # whose turn it is
+        self._track: Track | None = None  # and their face, when it was last named
+        self._is_named = self._is_someone_else_in_front = False
 
     @property
-    def challenges(self) -> dict[int, str]:
-        return {challenge.track: challenge.direction for challenge in self._challenges.values()}
+    def _current(self) -> _Guest | None:
+        return self._guests.get(self._person) if self._person else None
+
+    @property
+    def vigilant(self) -> set[int]:
+        """Only the frame that completes a movement has to prove who made it. That keeps the others cheap."""
+        guest = self._current
+        if guest is None or guest.attempts is None or self._track is None:
+            return set()
+        return {self._track.id} if guest.attempts.is_confirming or not self._is_named else set()
+
+    def see(self, sights: list[Sight]) -> None:
+        if not sights:
+            return
+        widest = max(sight.track.face.box.width for sight in sights)
+        in_front = [sight for sight in sights if sight.track.face.box.width >= AS_NEAR * widest]
+        chosen = max(in_front, key=self._claim)
+        if chosen.member:
+            self._person, self._track = chosen.member.pk, chosen.track
+        self._is_named = chosen.member is not None
+        self._is_someone_else_in_front = not self._is_named and not self._is_current_track(chosen.track)
+        guest = self._current
+        if self._is_someone_else_in_front and guest and guest.attempts is None:
+            self._person = self._track = None  # The greeting must not come back when this face has gone.
+
+    def _claim(self, sight: Sight) -> tuple[bool, bool, bool, float]:
+        """Of faces that are about as near, one keeps its turn until it is served."""
+        has_turn = sight.member.pk == self._person if sight.member else self._is_current_track(sight.track)
+        person = self._person if has_turn else sight.member and sight.member.pk
+        guest = self._guests.get(person) if person else None
+        is_waiting = person is not None and not (guest and guest.is_served)
+        return is_waiting, has_turn, person is not None, sight.track.face.box.width
+
+    def _is_current_track(self, track: Track) -> bool:
+        return self._track is not None and track.id == self._track.id and not track.settled
 
     def receive(self, visit: Visit, frame: Picture, track: Track, meetings: list[Meeting]) -> dict[str, str]:
-        if visit not in self._outcomes or has_failed(self._outcomes[visit]):
-            if visit not in self._challenges or not self._challenges[visit].applies_to(track):
-                self._challenges[visit] = Challenge(track)
-            if not self._challenges[visit].is_met_by(frame, track):
-                return {"challenge": self._challenges[visit].direction}
-            del self._challenges[visit]
-            # A photo that was left in view must not make its owner early.
-            at = max(visit.since, visit.latest - MAX_CHALLENGE)
-            theirs = [meeting for meeting in meetings if meeting.gallery_id in visit.sightings]
-            self._await(visit, outbox.put(self._arrive, visit, at, theirs))
-        outcome = written(self._outcomes[visit])
+        assert visit.member
+        guest = self._guests.get(visit.member.pk)
+        if visit.member.pk == self._person and not self._is_someone_else_in_front:
+            if guest is None or guest.must_try_again:
+                guest = self._guests[visit.member.pk] = _Guest(visit, Attempts(visit, self._door.source), visit.latest)
+            self._challenge(guest, frame, track, meetings)
+            if guest.attempts:
+                return guest.attempts.prompt
+        outcome = written(guest.outcome) if guest else None
         return {"mark": outcome.marks[0].status} if outcome and outcome.marks else {}
 
+    def receive_unnamed(self, frame: Picture, track: Track, meetings: list[Meeting]) -> dict[str, str]:
+        """A head that is turned far may lose its name for a moment, and must not lose its prompt too."""
+        guest = self._current
+        if guest is None or self._track is None:
+            return {}
+        if track.resembles == str(self._person) and self._is_current_track(track):
+            self._challenge(guest, frame, track, meetings)
+        is_in_place = self._is_current_track(track) or track.face.box.overlap(self._track.face.box) > SAME_FACE
+        return guest.attempts.prompt if guest.attempts and is_in_place else {}
+
+    def _challenge(self, guest: _Guest, frame: Picture, track: Track, meetings: list[Meeting]) -> None:
+        if guest.attempts is None:
+            return
+        if not guest.attempts.is_paused:
+            guest.asked_until = guest.visit.latest
+        if guest.attempts.is_met_by(frame, track):
+            guest.attempts = None
+            self._await(guest, outbox.put(self._arrive, guest, guest.visit.latest, meetings))
+
     def greeting(self) -> dict[str, Any] | None:
-        """For whoever passed the challenge last, until somebody else is seen after they have gone."""
-        visit = max(self._outcomes, key=lambda each: (each.latest, each.number), default=None)
-        if visit is None or any(other.latest >= visit.latest for other in self._challenges):
+        """For the person whose turn it is. It stays when they have gone, but only until the next face appears."""
+        guest = self._current
+        if guest is None or self._is_someone_else_in_front:
             return None
-        assert visit.member
-        outcome = written(self._outcomes[visit])
+        assert guest.visit.member
+        name = guest.visit.member.name
+        if guest.attempts:
+            return _paused(name) if guest.attempts.is_paused else None
+        outcome = written(guest.outcome)
         if outcome is None:
-            return greetings.unsaved(visit.member.name) if outbox.is_behind else None
-        choices = [{"id": choice, "label": offer.label} for choice, offer in _choices(visit, outcome).items()]
-        return greetings.after(outcome, visit.member.name) | {"choices": choices}
+            return greetings.unsaved(name) if outbox.is_behind else None
+        choices = [{"id": choice, "label": offer.label} for choice, offer in guest.choices.items()]
+        return greetings.after(outcome, name) | {"choices": choices}
 
     def choose(self, choice: str, now: datetime) -> None:
-        for visit, outcome in list(self._outcomes.items()):
-            if offer := _choices(visit, written(outcome)).get(choice):
-                self._await(visit, outbox.put(self._accept, visit, now, offer))
+        for guest in self._guests.values():
+            if offer := guest.choices.get(choice):
+                guest.asked_until = now
+                self._await(guest, outbox.put(self._accept, guest, now, offer))
 
     def see_off(self, visits: Collection[Visit]) -> None:
         for visit in visits:
-            self._challenges.pop(visit, None)
-            self._outcomes.pop(visit, None)
+            assert visit.member
+            guest = self._guests.pop(visit.member.pk, None)
+            if guest and guest.attempts:
+                guest.attempts.end()
+            if visit.member.pk == self._person:
+                self._person = self._track = None
 
-    def _await(self, visit: Visit, outcome: Future[Outcome]) -> None:
-        self._outcomes[visit] = outcome
+    def _await(self, guest: _Guest, outcome: Future[Outcome | None]) -> None:
+        guest.outcome = outcome
         self._coverage.watch(outcome)
 
-    def _arrive(self, visit: Visit, at: datetime, meetings: list[Meeting]) -> Outcome:
+    @transaction.atomic
+    def _arrive(self, guest: _Guest, passed: datetime, meetings: list[Meeting]) -> Outcome | None:
+        visit, camera = guest.visit, guest.visit.credential
         assert visit.member
-        return self_service.arrive(self._door, visit.member.pk, at, meetings, visit.written_sightings())
+        if not attempts.admit(camera.kind, visit.member.pk, passed):
+            return None
+        # A photo that was left in view must not make its owner early.
+        at = max(visit.since, passed - MAX_CHALLENGE)
+        guest.sightings = {
+            seen.gallery: recording.record(camera.kind, camera.name, replace(seen, at=at)) for seen in visit.seen
+        }
+        theirs = [meeting for meeting in meetings if meeting.gallery_id in guest.sightings]
+        return self_service.arrive(self._door, visit.member.pk, at, theirs, guest.sightings)
 
-    def _accept(self, visit: Visit, at: datetime, offer: Offer) -> Outcome:
-        assert visit.member
-        return self_service.accept(self._door, visit.member.pk, at, offer, visit.written_sightings())
+    def _accept(self, guest: _Guest, at: datetime, offer: Offer) -> Outcome | None:
+        assert guest.visit.member
+        return self_service.accept(self._door, guest.visit.member.pk, at, offer, guest.sightings)
 
 
-def _choices(visit: Visit, outcome: Outcome | None) -> dict[str, Offer]:
-    return {f"{visit.number}-{index}": offer for index, offer in enumerate(outcome.offers if outcome else [])}
+def _paused(name: str) -> dict[str, Any]:
+    return {
+        "text": f"Sorry, {name}. The camera cannot check you in just now.",
+        "detail": "Use your PIN, your badge or the code in the room, or ask the staff",
+        "done": False,
+        "choices": [],
+        "paused": True,
+    }

@@ -24,8 +24,16 @@ class Visit:
     member: Member | None
     since: datetime
     latest: datetime
-    sightings: dict[int, Future[Sighting | None]]  # by gallery
+    credential: Credential
+    seen: list[recording.Seen]  # one for each gallery
+    sightings: dict[int, Future[Sighting | None]] = field(default_factory=dict)  # by gallery
     number: int = field(default_factory=lambda: next(_numbers))
+
+    def record(self) -> None:
+        camera = self.credential
+        self.sightings = {
+            seen.gallery: outbox.put(recording.record, camera.kind, camera.name, seen) for seen in self.seen
+        }
 
     def written_sightings(self) -> dict[int, Sighting | None]:
         """For a later write of the outbox, by when these are done."""
@@ -41,7 +49,10 @@ class Visits:
     def saw(
         self, frame: Picture, sight: Sight, now: datetime, galleries: list[Gallery], meeting: int | None
     ) -> Visit | None:
-        """Returns the visit, if it is a member's. A new one gets a sighting in each of these galleries."""
+        """Returns the visit, if it is a member's. A new one gets a sighting in each of these galleries.
+
+        A member who is still to be challenged does not: it may be only their photo. The desk writes what came of it.
+        """
         member, track = sight.member, sight.track
         if member is None and (not track.settled or self._credential.only_person or outbox.is_crowded):
             return None
@@ -49,8 +60,10 @@ class Visits:
             outbox.put(_take_back, stranger)
         visits, key = (self._members, member.pk) if member else (self._strangers, track.id)
         if key not in visits:
-            sightings = {gallery.pk: self._record(frame, sight, now, gallery, meeting) for gallery in galleries}
-            visits[key] = Visit(member, now, now, sightings)
+            seen = [_seen(frame, sight, now, gallery, meeting) for gallery in galleries]
+            visits[key] = Visit(member, now, now, self._credential, seen)
+            if not (member and self._credential.is_challenged):
+                visits[key].record()
         visits[key].latest = now
         return visits[key] if member else None
 
@@ -67,14 +80,11 @@ class Visits:
         ended, self._members = list(self._members.values()), {}
         return ended
 
-    def _record(
-        self, frame: Picture, sight: Sight, now: datetime, gallery: Gallery, meeting: int | None
-    ) -> Future[Sighting | None]:
-        person, match = sight.member.pk if sight.member else None, sight.track.match
-        seen = recording.Seen(gallery.pk, person, now, match.score if match and person else None, meeting)
-        if not outbox.is_crowded:
-            seen = seen.with_pictures(frame, sight.track.face, gallery)
-        return outbox.put(recording.record, self._credential.kind, self._credential.name, seen)
+
+def _seen(frame: Picture, sight: Sight, now: datetime, gallery: Gallery, meeting: int | None) -> recording.Seen:
+    person, match = sight.member.pk if sight.member else None, sight.track.match
+    seen = recording.Seen(gallery.pk, person, now, match.score if match and person else None, meeting)
+    return seen if outbox.is_crowded else seen.with_pictures(frame, sight.track.face, gallery)
 
 
 def _take_back(stranger: Visit) -> None:
