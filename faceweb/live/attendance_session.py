@@ -65,9 +65,9 @@ class AttendanceSession(Session):
         situation = self._situation
         assert situation
         with self._lock:
-            challenges = self._desk.challenges
+            vigilant = self._desk.vigilant
         recognisers = _in_use(situation, timezone.now())
-        sights = self._trackers.step(frame, recognisers, vigilant=challenges)
+        sights = self._trackers.step(frame, recognisers, vigilant)
         with self._lock:
             if self._is_closed:
                 return {"faces": []}
@@ -75,6 +75,7 @@ class AttendanceSession(Session):
             self._catch_up(situation, now)
             if self._coverage.frame(now, _still_open(self._serving, now)):
                 self._desk.note_who_is_still_there()
+            self._desk.see(sights)
             faces = [self._face(frame, sight, recognisers, now) for sight in sights]
             greeting = self._desk.greeting()
         return {"faces": faces} | _about(situation, now) | ({"greeting": greeting} if greeting else {})
@@ -95,7 +96,7 @@ class AttendanceSession(Session):
         if visit := self._visits.saw(frame, sight, now, galleries, chosen):
             news = self._desk.receive(visit, frame, track, self._serving)
         else:
-            news = {"challenge": self._desk.challenges[track.id]} if track.id in self._desk.challenges else {}
+            news = self._desk.receive_unnamed(frame, track, self._serving)
         flaw = track.flaw or (Flaw.CUT_OFF if "challenge" in news and is_at_edge(frame, track.face) else None)
         return {
             "box": track.face.box.rounded(),
