@@ -12,6 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import faces
+from tests.follower import follow_in_browser, poses_of
 from tests.running.steps import (
     choose_password,
     clip,
@@ -23,8 +24,8 @@ from tests.running.steps import (
 )
 from tests.served import eventually
 
-TURNING = clip(1, shots=[1, 3, 5, 1, 6, 3], frames=15)
 PRINT = [faces.as_print(faces.scene(faces.head(1)), 0.6 * np.sin(step / 10)) for step in range(63)]
+PRINT += PRINT[:1] * 45  # Nothing is asked of a face until it has held still.
 
 
 def enrolled(site, tmp_path, **people):
@@ -143,12 +144,13 @@ def test_a_kiosk_from_pairing_to_revocation_refuses_a_print(site, browse, tmp_pa
 
     press(staff, "Take attendance")
     press(staff, "Register")
-    expect(kiosk.get_by_text("turn your head")).to_be_visible()
-    kiosk.wait_for_timeout(6000)
+    expect(kiosk.locator(".arrow")).to_be_visible()
+    expect(kiosk.get_by_text("Try again")).to_be_visible()
     expect(staff.get_by_role("row", name="Ada")).to_contain_text("Not marked")
 
-    restarted = browse(TURNING, like=kiosk)
-    kiosk.close()
+    kiosk.goto("about:blank")  # before the print has used up her attempts
+    restarted = browse(like=kiosk)
+    follow_in_browser(restarted, poses_of(1))
     restarted.goto(f"{site.url}/kiosk/")
     expect(restarted.get_by_text("Hello, Ada. You are checked in.")).to_be_visible()
     expect(staff.get_by_role("row", name="Ada")).to_contain_text("Kiosk")
@@ -170,7 +172,7 @@ def test_from_an_invitation_to_a_remote_check_in(site, browse, tmp_path):
     staff.goto(f"{site.url}/galleries/physics/invite/")
     press(staff, "Make links")
 
-    ada = browse(TURNING)
+    ada = browse(clip(1, shots=[1, 3, 5, 1, 6, 3], frames=15))
     ada.goto(staff.locator("td code").inner_text())
     expect(ada.get_by_text("a thumbnail for 30 days")).to_be_visible()
     choose_password(ada, "ada")
@@ -187,6 +189,7 @@ def test_from_an_invitation_to_a_remote_check_in(site, browse, tmp_path):
     press(staff, "Take attendance")
     press(staff, "Register")
 
+    follow_in_browser(ada, poses_of(1))
     ada.reload()
     press(ada, "Check in")
     expect(ada.get_by_text("You are checked in.")).to_be_visible()

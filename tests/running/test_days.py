@@ -5,8 +5,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from playwright.sync_api import expect
 
+from tests.follower import follow_in_browser, poses_of
 from tests.running.steps import clip, press, set_up
-from tests.running.test_browser import TURNING, enrolled
+from tests.running.test_browser import enrolled
 
 
 @pytest.fixture(autouse=True)
@@ -66,7 +67,8 @@ def test_a_worker_checks_in_and_out_at_a_rooms_kiosk(site, browse, tmp_path, aro
     staff.get_by_label("Name").fill("Gate")
     press(staff, "Add room")
     press(staff, "Get a pairing code")
-    kiosk = browse(TURNING)
+    kiosk = browse()
+    follow_in_browser(kiosk, poses_of(1))
     kiosk.goto(f"{site.url}/kiosk/")
     kiosk.get_by_label("Pairing code").fill(staff.locator("#code").inner_text())
     press(kiosk, "Pair")

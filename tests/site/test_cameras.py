@@ -16,11 +16,11 @@ from faceweb.schedule import meetings
 from faceweb.schedule.models import Meeting
 from tests.conftest import add_person, trained
 from tests.faces import head, scene
+from tests.follower import follow, poses_of
 from tests.served import eventually
 from tests.site.records import MINUTE, group, phase, register
 
 ADA, ALAN = scene(head(1)), scene(head(2))
-TURNS = [scene(head(1, shot)) for shot in (1, 5, 1, 6, 1, 5) for _ in range(5)]
 
 
 def meeting_in(gallery, minutes, length=60, groups=(), **more):
@@ -39,8 +39,8 @@ def kiosk_of(server, place):
 
 
 def greeted(camera):
-    """Ada turns her head until she is greeted."""
-    return eventually(lambda: next(filter(None, (camera.show(frame).get("greeting") for frame in TURNS)), None))
+    """Ada follows the prompts until she is greeted."""
+    return follow(camera, poses_of(1))["greeting"]
 
 
 def tap(camera, greeting, label):
@@ -90,10 +90,10 @@ def test_a_rooms_kiosk_serves_two_galleries_at_once_and_no_meeting_elsewhere(ser
         meeting_in(trained(biology), 0)
     ]
     with kiosk_of(server, hall) as camera:
-        assert [face["person"] for face in camera.film([ALAN] * 5)][-1:] == [alan.name]
+        assert alan.name in follow(camera, poses_of(2))["greeting"]["text"]
         assert "Lecture, Physics" in greeted(camera)["detail"]
         assert len(camera.show(ADA)["faces"]) == 1
-    assert [register(each) for each in held] == [{"Ada": "present"}, {"Ada": "present"}, {}]
+    assert [register(each) for each in held] == [{"Ada": "present"}, {"Ada": "present", "Alan": "present"}, {}]
     assert list(Sighting.objects.filter(person=alan).values_list("gallery", flat=True)) == [chemistry.pk]
     assert Key.objects.get().is_online
 

@@ -22,12 +22,12 @@ from recognition.images import to_jpeg
 from tests import faces
 from tests.conftest import add_person, trained
 from tests.faces import head, scene
+from tests.follower import follow, poses_of, prompt_in
 from tests.served import cameras, eventually
 
 PHYSICS = "galleries/physics"
 ADA, ALAN, STRANGER = scene(head(1)), scene(head(2)), scene(head(7))
 PRINT = [faces.as_print(ADA, 0.7 * np.sin(step / 6)) for step in range(80)]
-TURNS = [scene(head(1, shot)) for shot in (1, 5, 1, 6, 1, 5) for _ in range(5)]
 
 
 @pytest.fixture
@@ -67,19 +67,26 @@ def test_two_cameras_make_one_mark_and_a_stranger_makes_none(server, meeting, ow
     [("staff", ["camera"], ["camera"]), ("kiosk", [], ["kiosk"]), ("member", [], ["remote"]), ("key", [], [])],
 )
 def test_what_a_print_and_a_real_head_do_with_each_credential(server, meeting, credentials, kind, by_print, by_head):
-    for frames, sources in ((PRINT, by_print), (TURNS, by_head)):
-        with server.camera(PHYSICS, **credentials[kind]) as camera:
-            assert "Ada Lovelace" in {face["person"] for face in camera.film(frames)}
-            if sources:
-                camera.wait_for(frames[-1], "mark")
-            time.sleep(0.3)
-        assert list(Mark.objects.values_list("source", flat=True)) == sources
+    with server.camera(PHYSICS, **credentials[kind]) as camera:
+        assert "Ada Lovelace" in {face["person"] for face in camera.film(PRINT)}
+        if by_print:
+            camera.wait_for(PRINT[-1], "mark")
+        time.sleep(0.3)
+    assert list(Mark.objects.values_list("source", flat=True)) == by_print
+
+    with server.camera(PHYSICS, **credentials[kind]) as camera:
+        wanted = "mark" if by_head else "person"
+        follow(camera, poses_of(1), until=lambda reply: any(face.get(wanted) for face in reply["faces"]))
+        time.sleep(0.3)
+    assert list(Mark.objects.values_list("source", flat=True)) == by_head
 
 
 def test_a_members_photo_and_someone_elses_turned_head_check_nobody_in(server, meeting, credentials):
-    frames = [scene(head(*who)) for who in [(1, 1), (26, 4), (1, 1), (25, 5)] * 2 for _ in range(5)]
+    accomplice = poses_of(26) | {"ahead": ADA}
     with server.camera(PHYSICS, **credentials["kiosk"]) as camera:
-        assert {bool(face.get("challenge")) for face in camera.film(frames)} == {True, False}
+        follow(camera, accomplice, until=lambda reply: prompt_in(reply) not in (None, "ahead"))
+        with pytest.raises(TimeoutError):
+            follow(camera, accomplice, seconds=2)
     assert not Mark.objects.exists()
 
 
