@@ -1,15 +1,39 @@
 // What to tell someone who is checking in with nobody watching.
 
-const ARROWS = { left: "←", right: "→" };
+// They face the screen, so their left is its left. That is also the way that their mirrored picture turns.
+const PROMPTS = {
+  ahead: { sentence: "look at the camera and hold still" },
+  left: { word: "Left", sentence: "turn your head to your left" },
+  right: { word: "Right", sentence: "turn your head to your right" },
+  up: { word: "Up", sentence: "tilt your head up" },
+  down: { word: "Down", sentence: "tilt your head down" },
+};
+const KEPT_MS = 800; // A face that is lost for a moment, halfway through a turn, keeps its prompt.
 
-export function instruction(faces, mirrored) {
-  const { challenge: direction, person, hint } = faces.find((face) => face.challenge) ?? {};
-  if (hint) return hint;
-  if (direction) {
-    const arrow = ARROWS[mirrored === (direction === "left") ? "left" : "right"];
-    return `${arrow} ${person ?? "Now"}, turn your head to your ${direction} ${arrow}`;
-  }
+const arrow = Object.assign(document.createElement("div"), { className: "arrow", hidden: true });
+arrow.setAttribute("aria-hidden", "true"); // The prompt says the same.
+document.head.append(Object.assign(document.createElement("link"), { rel: "stylesheet", href: new URL("../challenge.css", import.meta.url) }));
+
+let lastAsked = { at: -Infinity };
+
+export function instruction(faces) {
+  const { challenge, person, hint } = faces.find((face) => face.challenge) ?? {};
+  if (challenge) return hint ?? `${person ?? "Now"}, ${PROMPTS[challenge].sentence}`;
   const [nearest] = [...faces].sort((first, second) => second.box[2] - first.box[2]);
   if (nearest?.settled && !nearest.person) return nearest.hint ?? "Not recognised. Ask the staff to mark you.";
   return nearest?.hint ?? "Look at the camera to check in";
+}
+
+/** Show a reply's prompt, in words and as an arrow. A greeting takes its place. */
+export function showPrompt(stage, { faces, greeting }) {
+  const asked = faces.find((face) => face.challenge);
+  if (faces.length || greeting) lastAsked = { faces, at: asked ? performance.now() : -Infinity };
+  const shown = performance.now() - lastAsked.at < KEPT_MS ? lastAsked.faces : faces;
+  stage.prompt(greeting ? "" : instruction(shown));
+
+  const way = shown.find((face) => face.challenge)?.challenge;
+  const word = PROMPTS[way]?.word;
+  if (!arrow.isConnected) document.getElementById("prompt").after(arrow);
+  Object.assign(arrow, { hidden: !word, textContent: word ?? "" });
+  arrow.dataset.way = way ?? "";
 }
