@@ -17,7 +17,7 @@ RESULTS = {
     "corrected": Q(corrected=True),
     "failed": ~Q(failure=""),
 }
-RESULT_LABELS = {"named": "Named", "unknown": "Unknown", "corrected": "Corrected", "failed": "Failed attempts"}
+RESULT_LABELS = {"named": "Named", "unknown": "Unknown", "corrected": "Corrected", "failed": "Failed"}
 
 
 def _midnight(day: date, zone: str, later: int = 0) -> datetime:
