@@ -52,7 +52,7 @@ class Challenge:
 
     def __init__(self, plan: Plan, random: Random) -> None:
         self.plan, self._random = plan, random
-        self.first_move = random.choice(MOVES)  # It may be replaced for as long as the prompt is "ahead".
+        self.first_move = random.choice(MOVES)  # It can be replaced until it is asked for.
         self.prompt = Pose.AHEAD
         self.made: list[Pose] = []
         self.failure: Failure | None = None
@@ -66,6 +66,10 @@ class Challenge:
     @property
     def has_passed(self) -> bool:
         return len(self.made) == self.plan.moves
+
+    @property
+    def has_moved(self) -> bool:
+        return bool(self.made or self._stray)
 
     @property
     def is_confirming(self) -> bool:
@@ -109,7 +113,7 @@ class Challenge:
         elif move == self.prompt and not self._stray:
             self.made.append(move)
             self._wait, self._elapsed = self._random.uniform(-self.plan.max_wait, self.plan.max_wait), 0.0
-        elif self.made or self._stray:
+        elif self.has_moved:
             self.failure = Failure.WRONG_WAY
         else:  # It cannot pass any more. But this may be someone turning to walk on, so it fails only if they stay.
             self._stray = move

@@ -17,6 +17,7 @@ from recognition.quality import Flaw
 from recognition.tracking import Track
 
 MIN_FACE = 1 / 8  # of the frame's shorter side. Someone further off is not using the camera, and is asked nothing
+FRAMES_TO_LEAVE = 3
 SECONDS_AFTER_FAILURE = 1.5  # to read what went wrong
 SECONDS_BETWEEN_READS = 2  # of a pause, which staff may lift
 
@@ -37,7 +38,9 @@ class Attempts:
         self._plan = LONG if source == Source.REMOTE else SHORT
         self._hint, self._resumes = "", 0.0
         self.is_paused = False
-        self._start()
+        self._frames_away = 0
+        self._check = self._new_check()
+        self._read_standing()
 
     @property
     def is_confirming(self) -> bool:
@@ -67,18 +70,24 @@ class Attempts:
             self._check.add_resembling(now, frame, track.face)
         if failure := self._check.challenge.failure:
             self._record(failure)
-            self._start()
+            self._check = self._new_check()
+            self._read_standing()
             self._hint, self._resumes = HINTS[failure], now + SECONDS_AFTER_FAILURE
         return self._check.has_passed
+
+    def note_presence(self, is_in_front: bool) -> None:
+        """Someone who steps aside without having moved starts afresh, so that glances never add up to being late."""
+        self._frames_away = 0 if is_in_front else self._frames_away + 1
+        if self._frames_away == FRAMES_TO_LEAVE and not self._check.challenge.has_moved:
+            self._check = self._new_check()
 
     def end(self) -> None:
         self._check.challenge.leave()
         if failure := self._check.challenge.failure:
             self._record(failure)
 
-    def _start(self) -> None:
-        self._check = HeadCheck(Challenge(self._plan, secrets.SystemRandom()))
-        self._read_standing()
+    def _new_check(self) -> HeadCheck:
+        return HeadCheck(Challenge(self._plan, secrets.SystemRandom()))
 
     def _read_standing(self) -> None:
         self._read_at = time.monotonic()
@@ -87,12 +96,11 @@ class Attempts:
         )
 
     def _take_in_standing(self, now: float) -> None:
-        if (standing := written(self._standing)) and self._check.challenge.prompt == Pose.AHEAD:
-            self._check.challenge.first_move = _first_move(self._person, standing)
-        if standing:
+        if standing := written(self._standing):
             if self.is_paused and not standing.is_paused:
-                self._check = HeadCheck(Challenge(self._plan, secrets.SystemRandom()))
+                self._check = self._new_check()
             self.is_paused = standing.is_paused
+            self._check.challenge.first_move = _first_move(self._person, standing)
         if self.is_paused and self._standing.done() and now - self._read_at > SECONDS_BETWEEN_READS:
             self._read_standing()
 

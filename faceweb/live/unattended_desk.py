@@ -80,8 +80,14 @@ class UnattendedDesk(Desk):
         return {self._track.id} if guest.attempts.is_confirming or not self._is_named else set()
 
     def see(self, sights: list[Sight]) -> None:
-        if not sights:
-            return
+        if sights:
+            self._choose_whose_turn(sights)
+        in_front = self._current if sights and not self._is_someone_else_in_front else None
+        for guest in self._guests.values():
+            if guest.attempts:
+                guest.attempts.note_presence(guest is in_front)
+
+    def _choose_whose_turn(self, sights: list[Sight]) -> None:
         widest = max(sight.track.face.box.width for sight in sights)
         in_front = [sight for sight in sights if sight.track.face.box.width >= AS_NEAR * widest]
         chosen = max(in_front, key=self._claim)

@@ -93,8 +93,11 @@ def test_walking_past_costs_nothing_and_brings_no_other_prompt(kiosk, ada):
         with kiosk() as camera:
             asked.add(prompt := first_prompt(camera))
             camera.film([poses_of(1)["left" if prompt == "right" else "right"]] * 4)
-    assert len(asked) == 1
     with kiosk() as camera:
+        asked.add(first_prompt(camera))
+        camera.film([scene()] * 4)
+        assert camera.wait_for(ADA, "challenge") == "ahead"
+        assert asked == {first_prompt(camera)}
         assert follow(camera, poses_of(1))["greeting"]["done"]
     assert [(each.failure, each.check_ins.count()) for each in ada.sightings.all()] == [("", 1)]
 
