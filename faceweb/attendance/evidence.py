@@ -69,7 +69,7 @@ def decisions_at(meeting: Meeting, people: Collection[int] | None) -> list[facts
 def doubt_about(meeting: Meeting) -> doubt.Doubt | None:
     here = in_gallery_or_room_of(meeting)
     kiosks = Key.objects.filter(
-        here, Q(revoked=None) | Q(revoked__gt=meeting.starts), scope=Key.Scope.KIOSK, created__lt=meeting.ends
+        here, Q(revoked=None) | Q(revoked__gt=meeting.starts), scope__in=Key.AT_DOORS, created__lt=meeting.ends
     )
     coverage = _read(doubt.Coverage, meeting.coverage.all())
     other_check_ins = meeting.check_ins.filter(withdrawn=False).exclude(source=Source.CAMERA)

@@ -16,6 +16,7 @@ from faceweb.schedule.models import Meeting
 
 __all__ = [
     "ATTENDED",
+    "Badge",
     "CheckIn",
     "Coverage",
     "Decision",
@@ -23,6 +24,7 @@ __all__ = [
     "Leave",
     "Mark",
     "MarkChange",
+    "MemberRequest",
     "Source",
     "Status",
 ]
@@ -42,6 +44,7 @@ class CheckIn(models.Model):
     room = models.ForeignKey(Room, models.RESTRICT, null=True, related_name="+")
     sighting = models.ForeignKey(Sighting, models.SET_NULL, null=True, related_name="check_ins")
     meeting = models.ForeignKey(Meeting, models.CASCADE, null=True, related_name="check_ins", db_index=False)
+    browser = models.CharField(max_length=32, blank=True)  # of a member's own device; see live/browsers.py
     tied = models.BooleanField(default=False)  # to `meeting`, whatever the time. If not, the time says where it counts
     withdrawn = models.BooleanField(default=False)  # it was not this person; kept so that this can be undone
 
@@ -106,6 +109,47 @@ class Decision(models.Model):
 
     def __str__(self) -> str:
         return f"Decision {self.pk}"
+
+
+class Badge(models.Model):
+    """A person's PIN and QR badge, for checking in at a kiosk without their face. Only hashes are stored."""
+
+    person = models.OneToOneField(Person, models.CASCADE, related_name="badge")
+    pin_digest = models.CharField(max_length=64, unique=True)
+    token_digest = models.CharField(max_length=64, unique=True)
+    issued = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Badge {self.pk}"
+
+
+class MemberRequest(models.Model):
+    """A member contests their mark at a meeting or, with none, asks for leave."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        GRANTED = "granted"
+        DECLINED = "declined"
+
+    gallery = models.ForeignKey(Gallery, models.CASCADE, related_name="member_requests")
+    person = models.ForeignKey(Person, models.CASCADE, related_name="member_requests")
+    meeting = models.ForeignKey(Meeting, models.CASCADE, null=True, related_name="member_requests")
+    status = models.CharField(max_length=10, choices=Status)  # that they ask for
+    first_day = models.DateField()
+    last_day = models.DateField()
+    reason = models.CharField(max_length=200)
+    asked = models.DateTimeField(default=timezone.now)
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING, db_index=True)
+    answer = models.CharField(max_length=200, blank=True)
+    answered = models.DateTimeField(null=True)
+    by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        ordering = ["-pk"]
+        constraints = [models.CheckConstraint(name="request_runs_forward", condition=Q(last_day__gte=F("first_day")))]
+
+    def __str__(self) -> str:
+        return f"Request {self.pk}"
 
 
 class Coverage(models.Model):

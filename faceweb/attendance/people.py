@@ -2,7 +2,7 @@
 
 from faceweb.accounts.models import User
 from faceweb.attendance import marks
-from faceweb.attendance.models import ATTENDED, Decision, Source, Status
+from faceweb.attendance.models import ATTENDED, Badge, Decision, Source, Status
 from faceweb.people.models import Person
 from faceweb.schedule.models import Meeting
 
@@ -25,8 +25,10 @@ def combine(kept: Person, double: Person, by: User) -> None:
     best = {each.meeting_id: each.pk for each in sorted(standing, key=_precedence)}
     standing.exclude(pk__in=best.values()).update(withdrawn=True)
     double.marks.all().delete()
-    for facts in (double.check_ins, double.leave, double.decisions, double.mark_changes):
+    for facts in (double.check_ins, double.leave, double.decisions, double.mark_changes, double.member_requests):
         facts.update(person=kept)
+    if not Badge.objects.filter(person=kept).exists():
+        Badge.objects.filter(person=double).update(person=kept)
     marks.judge_again([each.pk for each in meetings], by, "Two records of one person were merged.")
 
 

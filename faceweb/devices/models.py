@@ -35,16 +35,18 @@ def _place_field(place: Gallery | Room) -> dict[str, Gallery | Room]:
 
 
 class Key(models.Model):
-    """A program's key opens one gallery. A kiosk's belongs to one gallery or to a room."""
+    """A program's key opens one gallery. A kiosk's or a fixed camera's belongs to one gallery or to a room."""
 
     class Scope(models.TextChoices):
         IDENTIFY = "identify", "Identify faces"
         READ = "read", "Identify, and read records"
         WRITE = "write", "Identify, read and change records"
         KIOSK = "kiosk", "Kiosk"
+        CAMERA = "camera", "Fixed camera, with no challenge"
 
     FOR_PROGRAMS = (Scope.IDENTIFY, Scope.READ, Scope.WRITE)  # each may do all that the ones before it may
 
+    AT_DOORS = (Scope.KIOSK, Scope.CAMERA)  # these check people in, and can do nothing else
     HEARD_EVERY = timedelta(seconds=15)  # how often a camera that sends frames has that noted
 
     gallery = models.ForeignKey(Gallery, models.CASCADE, null=True, related_name="keys")
@@ -59,11 +61,17 @@ class Key(models.Model):
     class Meta:
         constraints = [
             models.CheckConstraint(name="key_in_one_place", condition=IN_ONE_PLACE),
-            models.CheckConstraint(name="only_kiosks_in_rooms", condition=Q(room=None) | Q(scope="kiosk")),
+            models.CheckConstraint(
+                name="no_programs_in_rooms", condition=Q(room=None) | Q(scope__in=["kiosk", "camera"])
+            ),
         ]
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_at_door(self) -> bool:
+        return self.scope in self.AT_DOORS
 
     @property
     def is_online(self) -> bool:
@@ -84,8 +92,13 @@ class Key(models.Model):
 
     @classmethod
     def of_program(cls, authorization: str) -> Key | None:
+        key = cls.of_bearer(authorization)
+        return key if key and key.scope in cls.FOR_PROGRAMS else None
+
+    @classmethod
+    def of_bearer(cls, authorization: str) -> Key | None:
         scheme, _, secret = authorization.partition(" ")
-        return cls._holding(secret.strip(), *cls.FOR_PROGRAMS) if scheme.lower() == "bearer" else None
+        return cls._holding(secret.strip(), *cls.Scope) if scheme.lower() == "bearer" else None
 
     @classmethod
     def of_kiosk(cls, secret: str) -> Key | None:

@@ -3,7 +3,7 @@
 Power over a person lasts as long as their membership. After it, a gallery keeps only their name, id and past marks.
 """
 
-from datetime import timedelta
+from datetime import date, timedelta
 from zoneinfo import ZoneInfo
 
 from django.db.models import Q, QuerySet
@@ -12,7 +12,7 @@ from django.utils import timezone
 from faceweb.accounts.models import User
 from faceweb.core.errors import RefusedError
 from faceweb.galleries.models import Gallery, Membership
-from faceweb.people.models import ConsentState, Person, PersonQuerySet
+from faceweb.people.models import Person, PersonQuerySet
 
 # An account; a gallery, for one of its keys; or None for a command, which acts as an administrator.
 Actor = User | Gallery | None
@@ -119,6 +119,9 @@ def check_may_change_details(actor: Actor, person: Person) -> None:
 
 def member_checking_in(user: User, gallery: Gallery) -> Person | None:
     """Whom this account may check in from its own browser: only its own person, also if it is staff's."""
-    if not gallery.remote_check_in:
-        return None
-    return gallery.members_on(gallery.today()).filter(user=user, consent=ConsentState.GIVEN).first()
+    member = member_of(user, gallery, gallery.today()) if gallery.remote_check_in else None
+    return member if member and member.consents else None
+
+
+def member_of(user: User, gallery: Gallery, day: date) -> Person | None:
+    return gallery.members_on(day).filter(user=user).first()

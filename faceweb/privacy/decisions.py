@@ -9,6 +9,7 @@ from django.db.models import Model
 from django.utils import timezone
 
 from faceweb.accounts.models import AuditEntry, User
+from faceweb.attendance.models import Badge
 from faceweb.devices.models import Key
 from faceweb.enrolment.models import SuppressedHash
 from faceweb.people.models import REFUSALS, Consent, ConsentState, Person, forget_faces
@@ -46,6 +47,7 @@ TABLES = (
         ("person_id", "asked", "state", "closed", "closed_by_id", "reason"),
         "Erasure requests: one may be missing, or be waiting again.",
     ),
+    Table(Badge, ("person_id", "pin_digest"), "Replaced PINs and badges: an earlier one may work again."),
     Table(AuditEntry, ("at", "by_id", "action", "detail"), AUDIT_LOST),
     Table(User, ("id", "username"), AUDIT_LOST),
 )
@@ -66,6 +68,7 @@ def redo_decisions(before: Rows) -> None:
     _redo_requests(before[ErasureRequest], people, accounts.get)
     revoked = [row["digest"] for row in before[Key] if row["revoked"]]
     Key.objects.filter(digest__in=revoked, revoked=None).update(revoked=timezone.now())
+    _redo_replaced_badges(before[Badge], people)
     StaffInvitation.objects.update(expires=timezone.now())  # It may have been used or revoked since.
     mail.abandon_queued("It was waiting when the backup was made, and may have gone since.")
 
@@ -123,6 +126,12 @@ def _redo_refusals(before: Rows, people: dict[int, list[Person]]) -> None:
                 person.record_consent(ConsentState(state), "Decided after the backup.", None, Consent.How.RESTORE)
             elif number in refused_at and person.photos.filter(added__lt=refused_at[number]).exists():
                 forget_faces([person.pk])  # They have agreed again, but not to these.
+
+
+def _redo_replaced_badges(badges: list[Row], people: dict[int, list[Person]]) -> None:
+    """One that was lost, and replaced since the backup, must not work again."""
+    for row in badges:
+        Badge.objects.filter(person__in=people.get(row["person_id"], [])).exclude(pin_digest=row["pin_digest"]).delete()
 
 
 def _redo_requests(requests: list[Row], people: dict[int, list[Person]], account: Callable[[int], User | None]) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db.models import F
 
+from faceweb.attendance.models import Badge
 from faceweb.enrolment.models import PhotoReview
 from faceweb.history.models import Snapshot
 from faceweb.people.models import Person
@@ -39,6 +40,12 @@ def archive(person: Person) -> bytes:
         "decisions of staff": list(
             person.decisions.values("at", "status", "reason", "since", "until", "breaks", "withdrawn", **at_meeting)
         ),
+        "requests": list(
+            person.member_requests.values(
+                "asked", "status", "first_day", "last_day", "reason", "state", "answer", name=gallery_name
+            )
+        ),
+        "PIN and badge": Badge.objects.filter(person=person).values("issued").first(),
         "warnings": list(person.warnings.values("at", "absences", name=gallery_name, state=F("email__state"))),
         "marks": list(person.marks.values("status", "source", "reason", "first_seen", "last_seen", **at_meeting)),
         "changes to marks": list(person.mark_changes.values("at", "status", "source", "reason", **at_meeting)),

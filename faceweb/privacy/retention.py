@@ -14,7 +14,7 @@ from faceweb.history.models import Sighting, Snapshot
 from faceweb.people.models import Person, Photo, forget_faces
 from faceweb.privacy import scratch
 from faceweb.recognisers.models import Description, Job
-from faceweb.runtime import database, free_space, submissions
+from faceweb.runtime import database, free_space, submissions, throttle
 from faceweb.runtime.models import Heartbeat
 from faceweb.schedule.models import TimetableDraft
 from faceweb.staff.models import StaffInvitation
@@ -44,6 +44,7 @@ def enforce() -> None:
     Heartbeat.objects.filter(at__lt=Heartbeat.recent()).delete()
     Job.objects.filter(state=Job.State.DONE, touched__lt=now - settings.KEEP_THUMBNAILS).delete()
     submissions.forget_old()
+    throttle.forget_old()
     free_space.release()
     database.scrub()
 

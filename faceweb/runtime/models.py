@@ -84,3 +84,13 @@ class Email(models.Model):
 
     def __str__(self) -> str:
         return f"Email {self.pk}"
+
+
+class Guess(models.Model):
+    """A try at a short secret that was wrong, or is being checked."""
+
+    source = models.CharField(max_length=50, db_index=True)
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Guess {self.pk}"

@@ -173,7 +173,7 @@ def take_off_timetable(meetings: list[Meeting]) -> list[Meeting]:
     """Those that were held stay. One that holds anything else that staff did is cancelled, so that nothing is lost."""
     going = [meeting for meeting in meetings if not meeting.held]
     rows = Meeting.objects.filter(pk__in=[meeting.pk for meeting in going])
-    rows.filter(cancelled_by_hand=False, edited=False, decisions=None, check_ins=None).delete()
+    rows.filter(cancelled_by_hand=False, edited=False, decisions=None, check_ins=None, member_requests=None).delete()
     rows.update(off_timetable=True)
     return going
 

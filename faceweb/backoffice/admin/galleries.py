@@ -28,7 +28,7 @@ class GalleryAdmin(Admin):
     delete_confirmation_template = delete_selected_confirmation_template = "admin/delete_galleries.html"
     fieldsets = [
         (None, {"fields": ["name", "time_zone", "staff", "assistants"]}),
-        ("Attendance", {"fields": ["check_out", "threshold", "observes_holidays"]}),
+        ("Attendance", {"fields": ["check_out", "threshold", "observes_holidays", "faceless_check_in"]}),
         ("Recognition", {"fields": ["method", "strictness", "model_state"]}),
         ("Privacy", {"fields": ["remote_check_in", "keep_unknown_faces"]}),
     ]

@@ -62,6 +62,12 @@ class Gallery(models.Model):
         help_text="Each step makes naming a stranger ten times less likely, and says “unknown” a little more often.",
     )
     remote_check_in = models.BooleanField("allow members to check in from their own browser", default=False)
+    faceless_check_in = models.BooleanField(
+        "let everyone check in without their face",
+        default=False,
+        help_text="By PIN, badge, or the code on the screen alone. It helps those whom the camera misses, but a PIN "
+        "can be passed to a friend. Members who have declined, or have no photos, always may.",
+    )
     keep_unknown_faces = models.BooleanField(
         "keep thumbnails of unknown faces for a day",
         default=False,

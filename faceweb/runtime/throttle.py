@@ -1,0 +1,35 @@
+"""Slowing down guesses at short secrets, across all processes."""
+
+from collections.abc import Callable, Mapping
+from datetime import timedelta
+from typing import TypeVar
+
+from django.utils import timezone
+
+from faceweb.core.errors import RefusedError
+from faceweb.runtime.models import Guess
+
+Value = TypeVar("Value")
+
+LONGEST_WINDOW = timedelta(days=1)
+
+
+def throttled(source: str, limits: Mapping[timedelta, int], check: Callable[[], Value | None]) -> Value | None:
+    """Run `check`, unless this source has made as many wrong guesses as `limits` allows within some period.
+
+    The guess is written down first, so that many at once count too. One for which `check` gives a value is not kept.
+    """
+    guess, now = Guess.objects.create(source=source), timezone.now()
+    theirs = Guess.objects.filter(source=source, pk__lte=guess.pk)
+    for window, limit in sorted(limits.items(), reverse=True):
+        if theirs.filter(at__range=(now - window, now)).count() > limit:
+            guess.delete()
+            wait = "a minute" if window <= timedelta(minutes=1) else "a while"
+            raise RefusedError(f"There have been too many wrong tries. Wait {wait}, or ask the staff to mark you.")
+    if (found := check()) is not None:
+        guess.delete()
+    return found
+
+
+def forget_old() -> None:
+    Guess.objects.filter(at__lt=timezone.now() - LONGEST_WINDOW).delete()
