@@ -14,8 +14,11 @@ from django.utils import timezone
 
 from faceweb.attendance import evidence, marks
 from faceweb.attendance.check_ins import judge_check_in, may_be_recognised
+from faceweb.attendance.codes import Scan
 from faceweb.attendance.models import ATTENDED, CheckIn, Direction, Mark, Source
+from faceweb.galleries.models import Gallery
 from faceweb.history.models import Sighting
+from faceweb.people.models import Person
 from faceweb.schedule.models import Meeting, MeetingQuerySet
 
 MAX_OVERTIME = timedelta(hours=6)  # after a shift's end, during which people can still check out
@@ -30,6 +33,14 @@ class Door:
     source: Source
     device: int | None = None
     room: int | None = None
+    browser: str = ""
+    scan: Scan | None = None  # It ties the check-in to its meeting, and is when the person arrived.
+
+    def admits(self, person: int) -> bool:
+        """A face counts only while its owner consents. The lock holds off an erasure."""
+        if self.source in (Source.PIN, Source.BADGE, Source.CODE_ONLY):
+            return Person.objects.select_for_update().filter(pk=person).exists()
+        return may_be_recognised(person)
 
 
 @dataclass(frozen=True)
@@ -60,12 +71,13 @@ def served(meetings: MeetingQuerySet, now: datetime) -> list[Meeting]:
 def arrive(
     door: Door, person: int, at: datetime, meetings: list[Meeting], sightings: Mapping[int, Sighting | None]
 ) -> Outcome:
-    """Someone passed the challenge. `sightings` are by gallery, and `meetings` those that the door serves for them."""
-    if not may_be_recognised(person):
+    """Someone has shown who they are. `sightings` are by gallery; `meetings` are those that the door serves."""
+    if not door.admits(person):
         return Outcome()
     meetings = marks.lock(each.pk for each in meetings)
+    at = min(at, door.scan.at) if door.scan else at
     open_now = sorted((each for each in meetings if at < each.closing_time), key=lambda each: abs(each.starts - at))
-    expecting = [each for each in open_now if each.expected().filter(pk=person).exists()]
+    expecting = [each for each in open_now if door.scan or each.expected().filter(pk=person).exists()]
     by_likelihood = expecting + [each for each in open_now if each not in expecting]
     shifts = _current_shifts(person, at, meetings)
     at_work = {mark.meeting.gallery_id for mark in shifts}
@@ -75,7 +87,9 @@ def arrive(
         theirs = [each for each in open_now if each.gallery_id == gallery]
         check_in = _new(door, person, max(at, min(each.opens for each in theirs)), gallery, sightings)
         expected_at = [each for each in theirs if each in expecting]
-        if all(at >= each.ends for each in expected_at):  # Only a meeting that was reopened is left.
+        if door.scan:
+            check_in.meeting, check_in.tied, check_in.since, check_in.until = theirs[0], True, at, at
+        elif all(at >= each.ends for each in expected_at):  # Only a meeting that was reopened is left.
             check_in.meeting = expected_at[0]
         check_in.save()
         taking = [each for each in theirs if _counts(check_in, each)]
@@ -102,7 +116,7 @@ def arrive(
 
 @transaction.atomic
 def accept(door: Door, person: int, at: datetime, offer: Offer, sightings: Mapping[int, Sighting | None]) -> Outcome:
-    if not may_be_recognised(person):
+    if not door.admits(person):
         return Outcome()
     meetings = marks.lock(each.pk for each in offer.meetings)
     mistaken = CheckIn.objects.filter(pk__in=offer.replaces)
@@ -126,6 +140,7 @@ def _new(door: Door, person: int, at: datetime, gallery: int, sightings: Mapping
         source=door.source,
         device_id=door.device,
         room_id=door.room,
+        browser=door.browser,
         sighting=sightings.get(gallery),
     )
 
@@ -188,3 +203,10 @@ def inside_now(meetings: MeetingQuerySet) -> list[Mark]:
     arrived = present.exclude(first_seen__gt=now).select_related("person", "meeting")
     latest = {mark.person_id: mark for mark in arrived.order_by("person__sort_name", "person", "meeting__starts")}
     return list(latest.values())
+
+
+def remote_openings(person: Person, galleries: list[Gallery]) -> list[Meeting]:
+    """The meetings of these galleries at which the person has something to do from their own browser."""
+    theirs = person.marks.filter(status__in=ATTENDED).values("meeting")
+    unsettled = Meeting.objects.filter(Q(check_out=True) | ~Q(pk__in=theirs), gallery__in=galleries)
+    return [each for each in served(unsettled, timezone.now()) if each.expected().filter(pk=person.pk).exists()]

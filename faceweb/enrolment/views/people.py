@@ -40,6 +40,7 @@ def person(request: HttpRequest, pk: int) -> HttpResponse:
         "photos": person.photos.filter(approved=True).light(),
         "waiting": next(iter(queue.examine([person], signed_in(request))), None),
         "records": person.consent_records.select_related("by"),
+        "is_wholly_theirs": policy.people_wholly_of(signed_in(request)).filter(pk=pk).exists(),
     }
     return render(request, "enrolment/person.html", context)
 
