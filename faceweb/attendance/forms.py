@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from faceweb.attendance.decisions import Times
 from faceweb.attendance.models import Decision, Leave, Status
 from faceweb.core.forms import DateTimeInput, DaysForm
+from faceweb.galleries.models import Gallery
 from faceweb.people.models import Person
 
 
@@ -54,3 +55,27 @@ class CorrectionForm(forms.Form):
         super().__init__(data)
         field: Any = self.fields["person"]
         field.queryset, field.label_from_instance = people, lambda person: f"{person.name} ({person.code})"
+
+
+class ContestForm(forms.Form):
+    status = forms.ChoiceField(
+        label="It should be", choices=[each for each in Status.choices if each[0] != Status.ABSENT]
+    )
+    reason = forms.CharField(label="Why", max_length=200, help_text="The gallery's staff will read this.")
+
+
+class AskLeaveForm(DaysForm):
+    galleries = forms.ModelMultipleChoiceField(
+        Gallery.objects.none(), label="From", widget=forms.CheckboxSelectMultiple
+    )
+    reason = forms.CharField(label="Why", max_length=200, help_text="The staff of those galleries will read this.")
+
+    def __init__(self, data: Any, galleries: QuerySet[Gallery]) -> None:
+        super().__init__(data, initial={"galleries": galleries})
+        field: Any = self.fields["galleries"]
+        field.queryset = galleries
+
+
+class AnswerForm(forms.Form):
+    request = forms.IntegerField(min_value=1, max_value=2**62)
+    words = forms.CharField(max_length=200, required=False)

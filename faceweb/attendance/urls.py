@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from faceweb.attendance.views import corrections, mark, meetings, register, room
+from faceweb.attendance.views import badges, corrections, mark, meetings, register, requests, room
 
 in_gallery = [
     path("meetings/", meetings.meetings, name="meetings"),
@@ -19,4 +19,9 @@ urlpatterns = [
     path("galleries/<slug:slug>/", include(in_gallery)),
     path("meetings/<int:pk>/", include(at_meeting)),
     path("sightings/<int:pk>/", corrections.correct, name="correct"),
+    path("people/<int:pk>/badge/", badges.badge, name="badge"),
+    path("requests/", requests.waiting, name="member_requests"),
+    path("me/leave/", requests.ask_for_leave, name="ask_for_leave"),
+    path("me/meetings/<int:pk>/", requests.contest, name="contest"),
+    path("me/requests/<int:pk>/take-back/", requests.take_back, name="take_back_request"),
 ]

@@ -1,12 +1,13 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from faceweb.accounts.access import administrator, signed_in
 from faceweb.accounts.models import AuditEntry, audit
-from faceweb.attendance.self_service import served
+from faceweb.attendance.badges import can_be_recognised
+from faceweb.attendance.member_requests import MAX_WAITING
+from faceweb.attendance.self_service import remote_openings
 from faceweb.core.errors import RefusedError
 from faceweb.core.pages import page_of
 from faceweb.enrolment.views.invitations import notice
@@ -16,6 +17,7 @@ from faceweb.people.models import Consent, ConsentState, Person
 from faceweb.privacy import erasure, erasure_requests, own_data
 from faceweb.privacy.models import ErasureRequest
 from faceweb.reports import rates
+from faceweb.reports.standing import standing
 from faceweb.schedule.models import Meeting
 
 
@@ -30,8 +32,8 @@ def my_record(request: HttpRequest) -> HttpResponse:
         person.record_consent(ConsentState.GIVEN, notice(request), person.user, Consent.How.SELF)
         return redirect("enrol", person.pk)
     by_gallery, overall = rates.across(person, Gallery.objects.all())
-    remote = [gallery for gallery, _ in by_gallery if policy.member_checking_in(signed_in(request), gallery)]
-    open_now = served(Meeting.objects.filter(gallery__in=remote), timezone.now())
+    allowed = [gallery for gallery, _ in by_gallery if policy.member_checking_in(signed_in(request), gallery)]
+    remote = [gallery for gallery in allowed if can_be_recognised(person, gallery)]
     marks = (
         person.marks.filter(meeting__in=Meeting.objects.not_cancelled())
         .select_related("meeting__gallery")
@@ -39,9 +41,10 @@ def my_record(request: HttpRequest) -> HttpResponse:
     )
     context = {
         "person": person,
-        "by_gallery": by_gallery,
+        "standings": [standing(person, gallery, tally) for gallery, tally in by_gallery],
         "overall": overall,
-        "open_meetings": [each for each in open_now if each.expected().filter(pk=person.pk).exists()],
+        "open_meetings": remote_openings(person, remote),
+        "requests": person.member_requests.select_related("gallery", "meeting")[:MAX_WAITING],
         "photos": person.photos.light(),
         "page": page_of(request, marks, 20),
         "sightings": person.sightings.select_related("gallery", "camera")[:10],

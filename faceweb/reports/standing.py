@@ -1,0 +1,34 @@
+"""How a member stands in each of their galleries, for their own page."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db.models import Sum
+from django.utils import timezone
+
+from faceweb.attendance.tallies import Tally
+from faceweb.galleries.models import Gallery
+from faceweb.people.models import Person
+from faceweb.schedule.models import Meeting
+
+MEETINGS_LOOKED_AT = 30  # for the next that expects them
+
+
+@dataclass(frozen=True)
+class Standing:
+    gallery: Gallery
+    tally: Tally
+    hours: float
+    next_meeting: Meeting | None
+
+    @property
+    def is_below(self) -> bool:
+        return self.tally.is_below(self.gallery.threshold)
+
+
+def standing(person: Person, gallery: Gallery, tally: Tally) -> Standing:
+    meetings = Meeting.objects.filter(gallery=gallery)
+    worked = person.marks.filter(meeting__in=meetings.held()).aggregate(total=Sum("worked"))["total"] or timedelta()
+    coming = meetings.not_cancelled().filter(starts__gt=timezone.now()).select_related("room").order_by("starts")
+    theirs = (each for each in coming[:MEETINGS_LOOKED_AT] if each.expected().filter(pk=person.pk).exists())
+    return Standing(gallery, tally, worked / timedelta(hours=1), next(theirs, None))
