@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
+from faceweb.attendance.codes import Scan
 from faceweb.attendance.models import Source
 from faceweb.devices.models import Key
 from faceweb.galleries import policy
 from faceweb.galleries.models import Gallery
 from faceweb.history.models import Camera
 from faceweb.live.visitor import Visitor
+from faceweb.schedule.models import Meeting
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,13 @@ class Credential:
     key: int | None = None
     room: int | None = None
     only_person: int | None = None
+    browser: str = ""  # a hash that tells one member's browser from another's
+    scan: Scan | None = None  # of the code on a meeting's screen
+
+    @property
+    def is_unattended(self) -> bool:
+        """Such a camera looks at nobody while nothing is open."""
+        return self.checks_in_as not in (None, Source.CAMERA)
 
     @property
     def is_challenged(self) -> bool:
@@ -28,6 +37,8 @@ class Credential:
 def of_key(key: Key) -> Credential:
     if key.scope == Key.Scope.KIOSK:
         return Credential(Camera.Kind.KIOSK, key.name, Source.KIOSK, key.pk, key.room_id)
+    if key.scope == Key.Scope.CAMERA:
+        return Credential(Camera.Kind.FIXED, key.name, Source.FIXED, key.pk, key.room_id)
     return Credential(Camera.Kind.PROGRAM, key.name, key=key.pk)
 
 
@@ -47,5 +58,17 @@ def of_member(visitor: Visitor, gallery: Gallery) -> Credential | None:
     """For checking oneself in. Being staff adds nothing to it."""
     user = visitor.user()
     if user and (member := policy.member_checking_in(user, gallery)):
-        return Credential(Camera.Kind.REMOTE, "Remote check-in", Source.REMOTE, only_person=member.pk)
+        return Credential(
+            Camera.Kind.REMOTE, "Remote check-in", Source.REMOTE, only_person=member.pk, browser=visitor.browser
+        )
     return None
+
+
+def of_member_in_hall(visitor: Visitor, meeting: Meeting) -> Credential | None:
+    """The code proves the place, so the gallery need not allow remote check-in."""
+    user, scan = visitor.user(), visitor.scan(meeting.pk)
+    member = user and policy.member_of(user, meeting.gallery, meeting.day)
+    if not member or not member.consents or not scan:
+        return None
+    name = "Code on the screen"
+    return Credential(Camera.Kind.REMOTE, name, Source.CODE, only_person=member.pk, browser=visitor.browser, scan=scan)

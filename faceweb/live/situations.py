@@ -48,10 +48,27 @@ def for_member(visitor: Visitor, queries: SharedQueries, slug: str) -> Situation
     return _of_gallery(credential, queries, gallery, []) if gallery and credential else None
 
 
-def at_kiosk(visitor: Visitor, queries: SharedQueries) -> Situation | None:
-    key = queries.once(Visitor.key, visitor)
-    if key is None or not (credential := credentials.of_key(key)).is_challenged:
+def in_hall(visitor: Visitor, queries: SharedQueries, pk: int) -> Situation | None:
+    """A member's own phone, after it has scanned the code on the meeting's screen."""
+    meeting = queries.once(_meeting, pk)
+    credential = meeting and credentials.of_member_in_hall(visitor, meeting)
+    if not meeting or not credential:
         return None
+    gallery, meetings = meeting.gallery, [meeting] if meeting.takes_staff_camera else []
+    return Situation(credential, gallery.name, {gallery: queries.once(recogniser_for, gallery)}, meetings)
+
+
+def at_kiosk(visitor: Visitor, queries: SharedQueries) -> Situation | None:
+    situation = of_any_key(visitor, queries)
+    return situation if situation and situation.credential.is_challenged else None
+
+
+def of_any_key(visitor: Visitor, queries: SharedQueries) -> Situation | None:
+    """For a device that knows only its key, and not what that serves."""
+    key = queries.once(Visitor.key, visitor)
+    if key is None:
+        return None
+    credential = credentials.of_key(key)
     if key.gallery:
         return _of_gallery(credential, queries, key.gallery, [])
     assert key.room
@@ -61,7 +78,7 @@ def at_kiosk(visitor: Visitor, queries: SharedQueries) -> Situation | None:
 
 
 def _of_gallery(credential: Credential, queries: SharedQueries, gallery: Gallery, watched: list[Meeting]) -> Situation:
-    meetings = queries.once(_served_in_gallery, gallery.pk) if credential.is_challenged else watched
+    meetings = queries.once(_served_in_gallery, gallery.pk) if credential.is_unattended else watched
     return Situation(credential, gallery.name, {gallery: queries.once(recogniser_for, gallery)}, meetings)
 
 

@@ -12,9 +12,10 @@ from django.http import HttpRequest
 from django.http.request import split_domain_port, validate_host
 
 from faceweb.accounts.models import User
+from faceweb.attendance import codes
+from faceweb.devices.kiosks import KIOSK_COOKIE
 from faceweb.devices.models import Key
-
-KIOSK_COOKIE = "faceweb_kiosk"
+from faceweb.live import browsers
 
 
 def from_this_site(scope: dict[str, Any]) -> bool:
@@ -34,6 +35,7 @@ class Visitor:
     authorization: str
     kiosk_secret: str
     session_key: str
+    browser: str
 
     @classmethod
     def of(cls, scope: dict[str, Any]) -> Visitor:
@@ -42,12 +44,16 @@ class Visitor:
             authorization.decode("latin-1"),
             cookies.get(KIOSK_COOKIE, ""),
             cookies.get(settings.SESSION_COOKIE_NAME, ""),
+            browsers.identify(cookies),
         )
 
     def key(self) -> Key | None:
         if self.authorization:
-            return Key.of_program(self.authorization)
+            return Key.of_bearer(self.authorization)
         return Key.of_kiosk(self.kiosk_secret)
+
+    def scan(self, meeting: int) -> codes.Scan | None:
+        return codes.latest_scan(SessionStore(self.session_key), meeting)
 
     def user(self) -> User | None:
         if not self.session_key:

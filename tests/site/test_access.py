@@ -69,7 +69,7 @@ def addresses(gallery, alan, owner):
     return sorted({filled(route) for route in routes(get_resolver().url_patterns)} - {"/sign-out/"})
 
 
-PUBLIC = {"/", "/try/", "/kiosk/", "/healthz", "/sign-in/", "/api/v1/", "/api/v1/openapi.json"}
+PUBLIC = {"/", "/try/", "/kiosk/", "/kiosk/worker.js", "/healthz", "/sign-in/", "/api/v1/", "/api/v1/openapi.json"}
 
 
 def test_every_url_and_socket_keeps_out_guests_members_and_other_staff(addresses, member, outsider, alan, server):
@@ -95,12 +95,17 @@ def test_every_url_and_socket_keeps_out_guests_members_and_other_staff(addresses
     assert (alan.photos.count(), alan.marks.count(), Key.objects.get().revoked) == (5, 1, None)
 
 
-def test_every_page_opens_for_an_administrator(addresses, administrator):
+def test_every_page_opens_for_an_administrator(addresses, administrator, alan):
+    """But for those of members and kiosks."""
+    meeting = alan.marks.get().meeting_id
     answers = {address: administrator.get(address, follow=True).status_code for address in addresses}
     missing = {address for address, status in answers.items() if status not in (200, 401, 403, 405)}
     assert {address for address in missing if "0" not in address.split("/")} == {
         "/galleries/physics/check-in/",
         "/kiosk/next/",
+        "/me/leave/",
+        f"/me/meetings/{meeting}/",
+        f"/meetings/{meeting}/check-in/",
     }
 
 

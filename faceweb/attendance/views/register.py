@@ -12,6 +12,7 @@ from faceweb.accounts.access import signed_in
 from faceweb.attendance import decisions, evidence
 from faceweb.attendance.forms import MarksForm
 from faceweb.attendance.models import ATTENDED, Mark, Status
+from faceweb.attendance.shared_devices import sharing_a_device
 from faceweb.attendance.tallies import tallies
 from faceweb.core.errors import RefusedError
 from faceweb.core.pages import counted, numbers, page_of, refusals_shown
@@ -34,6 +35,7 @@ def _summary(request: HttpRequest, meeting: Meeting) -> dict[str, Any]:
     return {
         "assisting": is_assisting(request, meeting.gallery),
         "meeting": meeting,
+        "shared_devices": sharing_a_device(meeting),
         "tally": tallies(meeting.marks.all(), "meeting")[meeting.pk],
         "unmarked": meeting.expected().exclude(pk__in=meeting.marks.values("person")).count(),
     }

@@ -1,19 +1,31 @@
-import { instruction } from "../check-in.js";
+import { showPrompt } from "../check-in.js";
 import { Greeting } from "../greeting.js";
-import { Stage } from "../stage.js";
+import { byId, setText, Stage } from "../stage.js";
 
 const stage = new Stage({
   onReply({ faces, meeting, notice, greeting }) {
     panel.show(greeting);
-    if (greeting?.done && !greeting.choices.length) {
-      panel.show(null);
-      stage.stop(`${greeting.text} ${greeting.detail}.`);
-    } else if (notice || !meeting) {
-      stage.stop(notice ?? "No meeting is open now.", "Try again");
-    } else {
-      stage.prompt(greeting ? "" : instruction(faces, stage.overlay.mirrored));
-    }
+    if (greeting?.done && !greeting.choices.length) finish(greeting);
+    else if (greeting?.paused) pause(greeting);
+    else if (notice || !meeting) stage.stop(notice ?? "No meeting is open now.", "Try again");
+    else showPrompt(stage, { faces, greeting });
   },
 });
-const panel = new Greeting(stage.link);
+const panel = new Greeting((choose) => stage.link.tell({ choose }));
+
+function pause({ text, detail }) {
+  panel.show(null);
+  stage.stop(`${text} ${detail}.`, "Try again");
+  byId("without-face")?.removeAttribute("hidden");
+}
+
+function finish({ text, detail }) {
+  panel.show(null);
+  stage.stop();
+  [byId("checking").hidden, byId("result").hidden] = [true, false];
+  byId("result").classList.add("done");
+  setText(byId("result-text"), text);
+  setText(byId("result-detail"), detail);
+}
+
 stage.start();

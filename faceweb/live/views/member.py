@@ -1,0 +1,87 @@
+"""Checking in on one's own phone: by the code on the screen, or remotely."""
+
+from datetime import timedelta
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+
+from faceweb.accounts.access import signed_in
+from faceweb.attendance import badges, codes, self_service
+from faceweb.attendance.models import Source
+from faceweb.core.errors import RefusedError
+from faceweb.galleries import policy
+from faceweb.galleries.models import Gallery, Membership
+from faceweb.live import browsers, greetings, offers
+from faceweb.runtime.throttle import throttled
+from faceweb.schedule.models import EARLIEST_CAMERA, Meeting
+
+GUESSES_PER_ACCOUNT = {timedelta(minutes=1): 6, timedelta(hours=1): 30}
+STALE = "That code has changed. Scan or type the one that is on the screen now."
+
+
+def remote(request: HttpRequest, slug: str) -> HttpResponse:
+    user = signed_in(request)
+    theirs = Gallery.objects.filter(pk__in=Membership.objects.filter(person__user=user).values("gallery"))
+    gallery = get_object_or_404(theirs, slug=slug, remote_check_in=True)
+    if not (member := policy.member_checking_in(user, gallery)):
+        messages.warning(request, "Only a current member who has consented can check in.")
+        return redirect("my_record")
+    if not badges.can_be_recognised(member, gallery):
+        messages.warning(request, "The camera cannot recognise you yet. Use the code on the screen, or your PIN.")
+        return redirect("my_record")
+    context = {"place": gallery, "socket": f"/ws/v1/galleries/{slug}/check-in/"}
+    return browsers.remember(request, render(request, "live/check_in.html", context))
+
+
+@login_not_required
+def scan(request: HttpRequest, pk: int, code: str) -> HttpResponse:
+    """Where the QR leads. The code is checked before any sign-in, and a wrong one leaves an earlier scan as it is."""
+    meeting = Meeting.objects.filter(pk=pk).first()
+    if meeting and codes.is_valid(meeting, code, codes.SCANNED_LENGTH):
+        codes.note_scan(request.session, meeting)
+    if not codes.latest_scan(request.session, pk):
+        return render(request, "live/stale_code.html", {"problem": STALE}, status=410)
+    return redirect("check_in_by_code", pk)
+
+
+def type_code(request: HttpRequest) -> HttpResponse:
+    user, problem = signed_in(request), ""
+    if typed := request.POST.get("code"):
+        now, theirs = timezone.now(), Membership.objects.filter(person__user=user).values("gallery")
+        near = Meeting.objects.filter(gallery__in=theirs, opens__lte=now + EARLIEST_CAMERA).not_over(now)
+        matching = (each for each in near if codes.is_valid(each, typed, codes.TYPED_LENGTH))
+        try:
+            if meeting := throttled(f"account {user.pk}", GUESSES_PER_ACCOUNT, lambda: next(matching, None)):
+                codes.note_scan(request.session, meeting)
+                return redirect("check_in_by_code", meeting.pk)
+            problem = "That code has changed, or is not for one of your galleries. Type the one on the screen now."
+        except RefusedError as refusal:
+            problem = str(refusal)
+    return render(request, "live/type_code.html", {"problem": problem})
+
+
+def by_code(request: HttpRequest, pk: int) -> HttpResponse:
+    user, scanned = signed_in(request), codes.latest_scan(request.session, pk)
+    if not scanned:
+        return render(request, "live/stale_code.html", {"problem": STALE}, status=410)
+    meeting = get_object_or_404(Meeting.objects.select_related("gallery"), pk=pk)
+    member = policy.member_of(user, meeting.gallery, meeting.day)
+    if not member or not meeting.takes_staff_camera:
+        problem = "This meeting is over." if member else f"You are signed in as {user}, who is not a member here."
+        return render(request, "live/stale_code.html", {"problem": problem, "is_final": True}, status=403)
+    context = {
+        "place": f"{meeting}, {meeting.gallery}",
+        "socket": f"/ws/v1/meetings/{pk}/check-in/" if badges.can_be_recognised(member, meeting.gallery) else "",
+        "by_code": True,
+        "may_skip_face": badges.may_skip_face(member, meeting.gallery),
+    }
+    if request.method == "POST" and context["may_skip_face"]:
+        door = self_service.Door(Source.CODE_ONLY, browser=browsers.identify(request.COOKIES), scan=scanned)
+        outcome = offers.taken(request.POST.get("choose", ""), door, member.pk)
+        outcome = outcome or self_service.arrive(door, member.pk, timezone.now(), [meeting], {})
+        greeting = greetings.after(outcome, member.name) | {"choices": offers.signed(outcome, door, member.pk)}
+        context |= {"greeting": greeting, "socket": ""}
+    return browsers.remember(request, render(request, "live/check_in.html", context))
