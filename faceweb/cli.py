@@ -16,7 +16,8 @@ Attendance by face, on your own server.
   faceweb export_people    print a gallery's roster as CSV
   faceweb identify         name the faces in photos and videos
   faceweb evaluate         measure the methods on a folder of people
-  faceweb create_key       make a key for programs
+  faceweb create_key       make a key for a program, a kiosk or a fixed camera
+  faceweb camera           send a fixed camera's picture to a site
   faceweb erase_person     delete all that is held on someone
   faceweb backup           save the whole site to one file
   faceweb restore          bring a backup back

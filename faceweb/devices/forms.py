@@ -23,3 +23,7 @@ class RoomForm(forms.ModelForm[Room]):
         if Room.objects.filter(sort_name=folded(name)).exclude(pk=self.instance.pk).exists():
             raise forms.ValidationError("There is already a room of this name.")
         return name
+
+
+class FixedCameraForm(forms.Form):
+    name = forms.CharField(max_length=60, label="Where does it hang?")

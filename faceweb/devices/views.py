@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 from faceweb.accounts.access import administrator, signed_in
 from faceweb.core.addresses import absolute
 from faceweb.core.pages import posted
-from faceweb.devices.forms import KeyForm, KioskForm, RoomForm
+from faceweb.devices.forms import FixedCameraForm, KeyForm, KioskForm, RoomForm
 from faceweb.devices.models import Key, Pairing, Room
 from faceweb.galleries.access import gallery_for
 from faceweb.galleries.models import Gallery
@@ -27,6 +27,17 @@ def _pairing(request: HttpRequest, place: Gallery | Room) -> dict[str, Any]:
     }
 
 
+def _fixed_camera(request: HttpRequest, place: Gallery | Room) -> dict[str, Any]:
+    """It marks whoever it sees, even a photo, so only an administrator can add one."""
+    form = FixedCameraForm(request.POST if "add_camera" in request.POST else None, prefix="camera")
+    name = form.cleaned_data["name"] if form.is_valid() else ""
+    return {
+        "camera_form": form,
+        "camera_key": name and Key.issue(place, name, Key.Scope.CAMERA, administrator(request)),
+        "site_address": absolute(request, "/").rstrip("/"),
+    }
+
+
 def devices(request: HttpRequest, slug: str) -> HttpResponse:
     gallery = gallery_for(request, slug)
     key_form = KeyForm(request.POST if "issue" in request.POST else None, prefix="key")
@@ -37,7 +48,9 @@ def devices(request: HttpRequest, slug: str) -> HttpResponse:
         "secret": key_form.is_valid() and Key.issue(gallery, by=signed_in(request), **key_form.cleaned_data),
         "keys": (gallery.keys.all() | in_its_rooms).filter(revoked=None).select_related("room").order_by("pk"),
     }
-    return render(request, "devices/devices.html", context | _pairing(request, gallery))
+    return render(
+        request, "devices/devices.html", context | _pairing(request, gallery) | _fixed_camera(request, gallery)
+    )
 
 
 @require_POST
@@ -56,7 +69,7 @@ def rooms(request: HttpRequest) -> HttpResponse:
     form = RoomForm(posted(request))
     if form.is_valid():
         return redirect("room_devices", form.save().pk)
-    kiosks = Key.objects.filter(scope=Key.Scope.KIOSK, revoked=None).select_related("room", "gallery")
+    kiosks = Key.objects.filter(scope__in=Key.AT_DOORS, revoked=None).select_related("room", "gallery")
     context = {"form": form, "rooms": Room.objects.all(), "keys": kiosks.order_by("room", "gallery", "pk")}
     return render(request, "devices/rooms.html", context)
 
@@ -70,7 +83,7 @@ def room(request: HttpRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         return redirect("room_devices", form.save().pk)
     context = {"room": found, "form": form, "keys": found.keys.filter(revoked=None).order_by("pk")}
-    return render(request, "devices/room.html", context | _pairing(request, found))
+    return render(request, "devices/room.html", context | _pairing(request, found) | _fixed_camera(request, found))
 
 
 def _remove_room(request: HttpRequest, found: Room) -> HttpResponse:

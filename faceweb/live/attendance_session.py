@@ -13,6 +13,7 @@ from faceweb.galleries.models import Gallery
 from faceweb.live.coverage import CoverageLog
 from faceweb.live.credentials import Credential
 from faceweb.live.desk import Desk
+from faceweb.live.fixed_desk import FixedDesk
 from faceweb.live.outbox import outbox
 from faceweb.live.session import Reply, Session, SharedQueries
 from faceweb.live.situations import Situation
@@ -56,10 +57,14 @@ class AttendanceSession(Session):
     def _equip(self, credential: Credential) -> None:
         self._trackers = Trackers(credential.only_person)
         self._visits, self._coverage, self._desk = Visits(credential), CoverageLog(credential), Desk()
-        if credential.checks_in_as and credential.is_challenged:
-            self._desk = UnattendedDesk(Door(credential.checks_in_as, credential.key, credential.room), self._coverage)
-        elif credential.checks_in_as:
-            self._desk = WatchedDesk(self._coverage)
+        if source := credential.checks_in_as:
+            door = Door(source, credential.key, credential.room, credential.browser, credential.scan)
+            if credential.is_challenged:
+                self._desk = UnattendedDesk(door, self._coverage)
+            elif credential.is_unattended:
+                self._desk = FixedDesk(door, self._coverage)
+            else:
+                self._desk = WatchedDesk(self._coverage)
 
     def answer(self, frame: Frame) -> Reply:
         situation = self._situation
@@ -130,14 +135,14 @@ def _obstacle(recogniser: Recogniser, credential: Credential) -> str:
         return "You cannot be recognised yet. Add photos to your record, and wait for staff to approve them."
     if not recogniser.model.people:
         return "Nobody can be recognised yet: nobody is enrolled, or training is under way."
-    if credential.is_challenged and recogniser.method.from_paper:
+    if credential.is_unattended and recogniser.method.from_paper:
         return "Checking in unattended needs the method sface or builtin. Tell the staff."
     return ""
 
 
 def _current(situation: Situation, now: datetime) -> list[Meeting]:
     """Those that are not over since the last refresh. People may check out of a shift after its end."""
-    lingers = situation.credential.is_challenged
+    lingers = situation.credential.is_unattended
     return [each for each in situation.meetings if now < each.closing_time or (lingers and each.check_out)]
 
 
@@ -153,7 +158,7 @@ def _still_open(meetings: list[Meeting], now: datetime) -> list[int]:
 
 def _in_use(situation: Situation, now: datetime) -> dict[Gallery, Recogniser]:
     """With nobody watching, a camera looks only for the members of galleries that it can check in."""
-    if not situation.credential.is_challenged:
+    if not situation.credential.is_unattended:
         return situation.recognisers
     serving = {meeting.gallery_id for meeting in _markable(situation, now)}
     return {gallery: each for gallery, each in situation.recognisers.items() if gallery.pk in serving}

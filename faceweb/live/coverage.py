@@ -19,7 +19,7 @@ class CoverageLog:
 
     def __init__(self, credential: Credential) -> None:
         self._key = credential.key
-        self._covers = credential.checks_in_as in (Source.CAMERA, Source.KIOSK)
+        self._covers = credential.checks_in_as in (Source.CAMERA, Source.KIOSK, Source.FIXED)
         self._since: dict[int, datetime] = {}  # by meeting
         self._last_frame: datetime | None = None
         self._reported: datetime | None = None

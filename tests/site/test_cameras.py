@@ -83,14 +83,14 @@ def test_a_member_who_is_also_staff_checks_in_only_themselves_and_only_after_the
 
 def test_a_rooms_kiosk_serves_two_galleries_at_once_and_no_meeting_elsewhere(server, gallery, ada):
     hall, chemistry, biology = Room.objects.create(name="Hall"), *(Gallery.objects.create(name=each) for each in "CB")
-    alan = add_person(chemistry, "Alan Turing", face=2)
+    alan = add_person(chemistry, "Alan Turing", face=6)
     for other in (chemistry, biology):
         other.memberships.create(person=ada)
     held = [meeting_in(trained(each), 0, room=hall) for each in (gallery, chemistry)] + [
         meeting_in(trained(biology), 0)
     ]
     with kiosk_of(server, hall) as camera:
-        assert alan.name in follow(camera, poses_of(2))["greeting"]["text"]
+        assert alan.name in follow(camera, poses_of(6))["greeting"]["text"]
         assert "Lecture, Physics" in greeted(camera)["detail"]
         assert len(camera.show(ADA)["faces"]) == 1
     assert [register(each) for each in held] == [{"Ada": "present"}, {"Ada": "present", "Alan": "present"}, {}]
