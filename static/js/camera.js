@@ -1,10 +1,11 @@
 // Where frames come from: a webcam, or a photo or video file in its place.
 
+const BUSY = "The camera is in use by another program. Close that program, then try again.";
 const PROBLEMS = {
   NotAllowedError: "This site may not use the camera. Allow it in the browser's address bar, then try again.",
   NotFoundError: "No camera was found. Plug one in, then try again.",
-  NotReadableError: "The camera is in use by another program. Close that program, then try again.",
-  AbortError: "The camera is in use by another program. Close that program, then try again.",
+  NotReadableError: BUSY,
+  AbortError: BUSY,
 };
 const PLAIN_HTTP =
   "Browsers share the camera only over HTTPS or on localhost. Start the site with “faceweb serve --lan”, and open its https:// address.";
@@ -31,7 +32,8 @@ export class Camera {
       stream = await navigator.mediaDevices.getUserMedia({ video: { ...which, width: 640, height: 480 } });
     } catch (error) {
       if (deviceId && ["OverconstrainedError", "NotFoundError"].includes(error.name)) return this.open(null);
-      throw new Error(PROBLEMS[error.name] ?? `The camera could not be started (${error.name}).`);
+      const message = PROBLEMS[error.name] ?? `The camera could not be started (${error.name}).`;
+      throw Object.assign(new Error(message), { isBusy: message === BUSY, deviceId });
     }
     const [track] = stream.getVideoTracks();
     if (closings !== this.#closings) {
@@ -69,6 +71,10 @@ export class Camera {
 
   async choices() {
     return (await navigator.mediaDevices.enumerateDevices()).filter((device) => device.kind === "videoinput");
+  }
+
+  get isOn() {
+    return this.#stream !== null;
   }
 
   get source() {

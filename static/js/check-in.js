@@ -12,15 +12,14 @@ const KEPT_MS = 800; // A face that is lost for a moment, halfway through a turn
 
 const arrow = Object.assign(document.createElement("div"), { className: "arrow", hidden: true });
 arrow.setAttribute("aria-hidden", "true"); // The prompt says the same.
-document.head.append(Object.assign(document.createElement("link"), { rel: "stylesheet", href: new URL("../challenge.css", import.meta.url) }));
 
 let lastAsked = { at: -Infinity };
 
-export function instruction(faces) {
+function instruction(faces) {
   const { challenge, person, hint } = faces.find((face) => face.challenge) ?? {};
   if (challenge) return hint ?? `${person ?? "Now"}, ${PROMPTS[challenge].sentence}`;
   const [nearest] = [...faces].sort((first, second) => second.box[2] - first.box[2]);
-  if (nearest?.settled && !nearest.person) return nearest.hint ?? "Not recognised. Ask the staff to mark you.";
+  if (nearest?.settled && !nearest.person) return nearest.hint ?? "Not recognised. Use your PIN or badge, or ask the staff.";
   return nearest?.hint ?? "Look at the camera to check in";
 }
 

@@ -5,8 +5,8 @@ import { byId, setText } from "./stage.js";
 export class Greeting {
   #shownChoices = "";
 
-  constructor(link) {
-    this.link = link;
+  constructor(onChoice) {
+    this.onChoice = onChoice;
   }
 
   /** With nothing to show, it hides. */
@@ -24,7 +24,7 @@ export class Greeting {
 
   #button({ id, label }, isLikely) {
     const button = Object.assign(document.createElement("button"), { textContent: label, className: isLikely ? "likely" : "" });
-    button.onclick = () => this.link.tell({ choose: id });
+    button.onclick = () => this.onChoice(id);
     return button;
   }
 }

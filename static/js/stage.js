@@ -39,15 +39,27 @@ export class Stage {
       const settings = await this.camera.open(deviceId);
       if (!settings) return;
       this.#mirror(settings.facingMode !== "environment");
-      const choices = await this.camera.choices();
-      const choice = byId("camera-choice");
-      choice.replaceChildren(...choices.map((each, index) => new Option(each.label || `Camera ${index + 1}`, each.deviceId)));
-      choice.value = settings.deviceId;
-      choice.hidden = choices.length < 2;
+      await this.#listCameras(settings.deviceId);
       this.link.start();
     } catch (error) {
       this.fail(error.message);
+      if (!error.isBusy) return;
+      const others = (await this.#listCameras("")).filter(({ value }) => value !== error.deviceId);
+      if (byId("camera-choice").hidden) return;
+      byId("other-cameras").replaceChildren(...others.map((each) => this.#cameraButton(each)));
     }
+  }
+
+  async #listCameras(chosen) {
+    const cameras = await this.camera.choices();
+    const options = cameras.map((each, index) => new Option(each.label || `Camera ${index + 1}`, each.deviceId));
+    byId("camera-choice").replaceChildren(...options);
+    Object.assign(byId("camera-choice"), { value: chosen, hidden: options.length < 2 });
+    return options;
+  }
+
+  #cameraButton({ text, value }) {
+    return Object.assign(document.createElement("button"), { type: "button", textContent: `Use ${text}`, onclick: () => this.start(value) });
   }
 
   async showFile(file) {
@@ -77,6 +89,7 @@ export class Stage {
     setText(byId("problem-text"), message ?? "");
     setText(byId("retry"), action);
     byId("retry").hidden = !action;
+    byId("other-cameras").replaceChildren();
     byId("problem").hidden = !message;
     if (!message) return;
     this.overlay.clear();

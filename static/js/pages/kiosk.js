@@ -1,28 +1,70 @@
-import { instruction } from "../check-in.js";
+import { showPrompt } from "../check-in.js";
 import { Greeting } from "../greeting.js";
+import { Keypad } from "../keypad.js";
 import { byId, setText, Stage } from "../stage.js";
 
 const IDLE_INTERVAL_MS = 1000;
+const GREETING_MS = 3000;
+const CHOOSING_MS = 8000;
 const SOUND = "faceweb-sound";
 
+let byKeypad = null; // The greeting of someone who used the keypad. For a face, the server says how long one stays.
+let keypadTimer;
 let chimedFor;
 let audio;
 
 const stage = new Stage({
   unattended: true,
   onReply({ faces, meetings, notice, greeting }) {
+    if (keypad.isOpen || byKeypad) return;
     const isOpen = meetings.length > 0 && !notice;
     stage.link.interval = isOpen ? busyInterval : IDLE_INTERVAL_MS;
-    setText(byId("meeting"), meetings.map(({ title, gallery }) => `${title}, ${gallery}`).join(" · "));
-    panel.show(greeting);
-    if (!isOpen) return stage.cover(notice ?? `Nothing is open now. ${byId("next").textContent.trim()}`);
-    stage.prompt(greeting ? "" : instruction(faces, stage.overlay.mirrored));
-    if (greeting?.done && greeting.text !== chimedFor) chime();
-    chimedFor = greeting?.text;
+    setText(byId("meeting"), meetings.map(({ title, gallery }) => (gallery === place ? title : `${title}, ${gallery}`)).join(" · "));
+    byId("use-pin").hidden = meetings.length === 0;
+    greet(greeting);
+    if (!isOpen) return stage.cover(notice ? "Tap “PIN or badge” to check in." : `Nothing is open now. ${byId("next").textContent.trim()}`);
+    showPrompt(stage, { faces, greeting });
   },
 });
-const panel = new Greeting(stage.link);
+const place = document.querySelector("h1").textContent;
 const busyInterval = stage.link.interval;
+const keypad = new Keypad(stage.camera, { onOpen: lookAway, onGreeting: greetByKeypad, onClose: () => byKeypad || lookAgain() });
+const panel = new Greeting(async (choose) => {
+  if (!byKeypad) return stage.link.tell({ choose });
+  const { greeting, problem } = await keypad.send("choose", choose);
+  greetByKeypad(greeting ?? { text: problem, detail: "", choices: [] });
+});
+
+/** Someone who is typing would fail every prompt. */
+function lookAway() {
+  clearTimeout(keypadTimer);
+  greet((byKeypad = null));
+  stage.link.stop();
+  stage.overlay.clear();
+  stage.prompt("");
+}
+
+function lookAgain() {
+  greet((byKeypad = null));
+  if (stage.camera.isOn) stage.link.start();
+}
+
+function greetByKeypad(greeting) {
+  greet((byKeypad = greeting));
+  clearTimeout(keypadTimer);
+  keypadTimer = setTimeout(lookAgain, greeting.done ? GREETING_MS : CHOOSING_MS);
+}
+
+function greet(greeting) {
+  panel.show(greeting);
+  if (greeting?.done && greeting.text !== chimedFor) chime();
+  chimedFor = greeting?.text;
+}
+
+function showTime() {
+  const options = { hour: "2-digit", minute: "2-digit", hourCycle: "h23", timeZone: byId("clock").dataset.zone };
+  setText(byId("clock"), new Date().toLocaleTimeString([], options));
+}
 
 function chime() {
   if (!byId("sound").checked) return;
@@ -39,4 +81,7 @@ byId("sound").checked = localStorage.getItem(SOUND) === "true";
 byId("sound").onchange = ({ target }) => (localStorage.setItem(SOUND, target.checked), chime());
 byId("full-screen").hidden = !document.fullscreenEnabled;
 byId("full-screen").onclick = () => document.documentElement.requestFullscreen();
+showTime();
+setInterval(showTime, 1000);
+navigator.serviceWorker?.register("/kiosk/worker.js").catch(() => {});
 stage.start();
