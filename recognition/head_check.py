@@ -9,7 +9,7 @@ from recognition.liveness import FLAT, View, flatness, flatness_of_a_half, is_at
 from recognition.nodding import NodGauge
 from recognition.picture import Picture
 
-MIN_TURN = 0.15  # eye distances from looking ahead; about 15 degrees
+MIN_TURN, CLEAR_TURN = 0.12, 0.18  # eye distances from looking ahead; about 12 and 18 degrees
 MIN_NOD = 0.14
 FOLDED = 0.93  # as FLAT, for half a face, and as a share of how well two frames of a still face agree
 
@@ -28,12 +28,15 @@ class Head:
         self._nod = NodGauge(self._ahead)
 
     def pose(self, view: View) -> Pose:
-        """A turn comes first: it is the cheaper to measure, and a strong one upsets the optical flow."""
-        if abs(turn := self.turn(view)) >= MIN_TURN:
+        """Whichever is the further past its limit. A clear turn needs no optical flow, and would upset it."""
+        turn = self.turn(view)
+        rise = 0.0 if abs(turn) >= CLEAR_TURN else self.rise(view)
+        sideways, upright = abs(turn) / MIN_TURN, abs(rise) / MIN_NOD
+        if max(sideways, upright) < 1:
+            return Pose.AHEAD
+        if sideways > upright:
             return Pose.LEFT if turn > 0 else Pose.RIGHT
-        if abs(rise := self.rise(view)) >= MIN_NOD:
-            return Pose.UP if rise > 0 else Pose.DOWN
-        return Pose.AHEAD
+        return Pose.UP if rise > 0 else Pose.DOWN
 
     def turn(self, view: View) -> float:
         return view.turn - self._ahead.turn
@@ -41,15 +44,14 @@ class Head:
     def rise(self, view: View) -> float:
         return self._nod.rise(view)
 
-    def has_depth(self, turned: list[View]) -> bool:
-        """False if these sideways views could be of a flat or a folded picture."""
-        pairs = [((self._ahead, view), (view, self._ahead)) for view in turned]
-        if all(max(flatness(*pair) for pair in both) >= FLAT for both in pairs):
+    def has_depth(self, turned: View) -> bool:
+        """False if this sideways view could be of a flat or a folded picture."""
+        pairs = (self._ahead, turned), (turned, self._ahead)
+        if any(flatness(*pair) >= FLAT for pair in pairs):
             return False
         # A noisy camera lowers every correlation, a print's too.
         best_possible = max((flatness(*pair) for pair in pairwise(self._still)), default=1.0)
-        halves = [max(flatness_of_a_half(*pair) for pair in both) for both in pairs]
-        return sum(halves) / len(halves) < FOLDED * best_possible
+        return all(flatness_of_a_half(*pair) < FOLDED * best_possible for pair in pairs)
 
 
 class HeadCheck:
@@ -99,7 +101,7 @@ class HeadCheck:
         self.challenge.step(now, pose)
         if pose in SIDEWAYS and self.challenge.made[-1:] == [pose]:
             self._furthest[pose] = max(view, self._furthest.get(pose, view), key=lambda each: abs(head.turn(each)))
-        if self.challenge.has_passed and not head.has_depth(list(self._furthest.values())):
+        if self.challenge.has_passed and not any(map(head.has_depth, self._furthest.values())):
             self.challenge.failure = Failure.FLAT
 
 

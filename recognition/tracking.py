@@ -31,7 +31,7 @@ FRAMES_UNSEEN = 4  # after which a track ends
 VERY_SAME_LOOK, SAME_LOOK, OTHER_LOOK = 0.97, 0.78, 0.45  # correlation between two glances
 UNCHANGED, PLAINLY_THE_SAME = 0.88, 0.65  # cosine between two looks
 MAX_LOOKS_PER_FRAME = 4
-RESEMBLING_STRANGERS = 1e-3  # the share of strangers whose score against one person counts as a resemblance
+RESEMBLING_STRANGERS = 5e-3  # the share of strangers whose score against one person counts as a resemblance
 
 
 @dataclass(frozen=True)
@@ -72,6 +72,7 @@ class _Trail:
     person: str | None = None
     vouched: bool = False  # whether the face still looks as it did when it last matched `person`
     resembles: bool = False  # whether this frame's look was at least somewhat like `person`
+    is_challenged: bool = False
     flaw: Flaw | None = None
     turn: HeadTurn = field(default_factory=HeadTurn)
 
@@ -103,10 +104,13 @@ class Tracker:
             self._model = model
             self._trails = [_Trail(trail.id, trail.face, trail.frames) for trail in self._trails]
 
-    def step(self, frame: Picture, trace: Trace | None = None, vigilant: Container[int] = ()) -> list[Track]:
+    def step(
+        self, frame: Picture, trace: Trace | None = None, vigilant: Container[int] = (), challenged: Container[int] = ()
+    ) -> list[Track]:
         """The tracks in `vigilant` are named only if they are recognised in this very frame.
 
-        They also last for as long as they resemble their person, as a head that is turned far does.
+        Those in `challenged` have been asked to move, and may then look unlike themselves. Such a track has no name
+        meanwhile, but goes on unless it is recognised as someone else.
         """
         self.stopwatch = Stopwatch()
         with self.stopwatch.timing("find"):
@@ -114,9 +118,8 @@ class Tracker:
         if self._model is not None:
             for trail in (trail for trail in trails if trail.id in vigilant):
                 trail.glance = None
-                trail.tries = 0 if trail.resembles else trail.tries
             for trail in trails:
-                trail.resembles = False
+                trail.resembles, trail.is_challenged = False, trail.id in challenged
             due = [trail for trail in trails if self._is_due(frame, trail, self._model)]
             for trail in sorted(due, key=lambda trail: -trail.since_look)[:MAX_LOOKS_PER_FRAME]:
                 trails[trails.index(trail)] = self._look(frame, trail, self._model)
@@ -185,13 +188,18 @@ class Tracker:
             likeness = float(trail.best.vector @ projected)
             trail.vouched = model.accepts(match) or likeness >= max(model.thresholds.live, PLAINLY_THE_SAME)
             trail.drifted = likeness < UNCHANGED
-            trail.resembles = max(match.score, likeness) >= self.pipeline.population.tail.exceeded(RESEMBLING_STRANGERS)
+        if trail.person and trail.best:
+            own_score = model.means[model.people.index(trail.person)] @ projected
+            likeness = float(max(own_score, trail.best.vector @ projected))
+            trail.resembles = likeness >= self.pipeline.population.tail.exceeded(RESEMBLING_STRANGERS)
         trail.tries = 0 if trail.vouched else trail.tries
         return trail
 
     def _is_someone_else(self, trail: _Trail, projected: Array, match: Match | None, model: Model) -> bool:
         if trail.person and match and model.accepts(match):
             return match.nearest != trail.person
+        if trail.person and trail.is_challenged:
+            return False
         if trail.person and trail.tries >= LOOKS_TO_GIVE_UP:
             return True
         return trail.look is not None and bool(trail.look @ projected < self.pipeline.population.tail.exceeded(1e-2))

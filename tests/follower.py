@@ -13,14 +13,14 @@ import numpy as np
 from recognition import methods
 from recognition.arrays import Array, Image
 from recognition.faces import Face
-from recognition.head_check import MIN_TURN
+from recognition.head_check import CLEAR_TURN
 from recognition.images import to_jpeg
 from recognition.picture import Picture
 from tests.faces import head, scene, warped
 from tests.served import Camera
 
 Poses = Mapping[str, Image | bytes]  # a frame for each prompt
-CLEAR_TURN = 1.25 * MIN_TURN
+PROMPT_KEPT_SECONDS = 0.8  # after which the page says to look at the camera
 
 
 @cache
@@ -82,9 +82,13 @@ class Reactions:
     def __init__(self, delay: Callable[[], float]) -> None:
         self._delay = delay
         self._pose = self._prompt = "ahead"
-        self._due = 0.0
+        self._due = self._prompted = 0.0
 
     def read(self, now: float, prompt: str | None) -> None:
+        if prompt:
+            self._prompted = now
+        elif now - self._prompted > PROMPT_KEPT_SECONDS:
+            prompt = "ahead"
         if prompt and prompt != self._prompt:
             self._pose, self._prompt, self._due = self.pose(now), prompt, now + self._delay()
 

@@ -69,19 +69,19 @@ def visit(plan: Plan, actor: Actor, random: Random, interval: float = 0.1, delay
 
 def filmed_visit(plan: Plan, actor: Actor, random: Random, tracker: Tracker, poses: Mapping[str, Image]) -> bool:
     """The same with real frames, ten a second."""
-    now, vigilant = 0.0, set()
+    now, challenged = 0.0, set()
     for _ in range(ATTEMPTS):
         check = HeadCheck(Challenge(plan, random))
         last_named = now
         while not check.challenge.failure and now - last_named < UNNAMED_SECONDS and now < MAX_VISIT_SECONDS:
             frame = Picture.of(poses[actor.pose(now)])
-            for track in tracker.step(frame, vigilant=vigilant):
+            vigilant = challenged if check.challenge.is_confirming else set()
+            for track in tracker.step(frame, vigilant=vigilant, challenged=challenged):
                 if track.person:
                     check.add(now, frame, track.face)
-                    last_named = now
+                    last_named, challenged = now, {track.id}
                 elif track.resembles:
                     check.add_resembling(now, frame, track.face)
-                vigilant = {track.id} if check.challenge.is_confirming or not track.person else set()
             if check.has_passed:
                 return True
             actor.read(now, check.challenge.prompt)

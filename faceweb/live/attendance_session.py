@@ -70,9 +70,9 @@ class AttendanceSession(Session):
         situation = self._situation
         assert situation
         with self._lock:
-            vigilant = self._desk.vigilant
+            challenged = self._desk.challenged
         recognisers = _in_use(situation, timezone.now())
-        sights = self._trackers.step(frame, recognisers, vigilant)
+        sights = self._trackers.step(frame, recognisers, challenged)
         with self._lock:
             if self._is_closed:
                 return {"faces": []}

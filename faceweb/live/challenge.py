@@ -19,6 +19,7 @@ from recognition.tracking import Track
 MIN_FACE = 1 / 8  # of the frame's shorter side. Someone further off is not using the camera, and is asked nothing
 FRAMES_TO_LEAVE = 3
 SECONDS_AFTER_FAILURE = 1.5  # to read what went wrong
+SECONDS_UNNAMED = 2  # after which they have probably moved too far to be recognised
 SECONDS_BETWEEN_READS = 2  # of a pause, which staff may lift
 
 HINTS = {
@@ -38,7 +39,7 @@ class Attempts:
         self._plan = LONG if source == Source.REMOTE else SHORT
         self._hint, self._resumes = "", 0.0
         self.is_paused = False
-        self._frames_away = 0
+        self._frames_away, self._named_at = 0, 0.0
         self._check = self._new_check()
         self._read_standing()
 
@@ -50,7 +51,10 @@ class Attempts:
     def prompt(self) -> dict[str, str]:
         if self.is_paused:
             return {}
-        return {"challenge": self._check.challenge.prompt.value} | ({"hint": self._hint} if self._hint else {})
+        prompt, hint = self._check.challenge.prompt, self._hint
+        if prompt != Pose.AHEAD and time.monotonic() - self._named_at > SECONDS_UNNAMED:
+            hint = "Not quite so far"
+        return {"challenge": prompt.value} | ({"hint": hint} if hint else {})
 
     def is_met_by(self, frame: Picture, track: Track) -> bool:
         """Give it only frames in which the track is named as this member, or resembles them."""
@@ -65,6 +69,7 @@ class Attempts:
             return False
         self._hint = ""
         if track.person:
+            self._named_at = now
             self._check.add(now, frame, track.face)
         else:
             self._check.add_resembling(now, frame, track.face)

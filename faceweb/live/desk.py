@@ -15,9 +15,9 @@ class Desk:
     """This one checks nobody in, as befits a program's key. No method waits for the database."""
 
     @property
-    def vigilant(self) -> set[int]:
-        """The tracks that must be recognised afresh in the next frame."""
-        return set()
+    def challenged(self) -> dict[int, bool]:
+        """The tracks that have been asked to move, and whether the next frame must recognise each afresh."""
+        return {}
 
     def see(self, sights: list[Sight]) -> None:
         """All the faces of a frame, before any of them is received."""

@@ -1,7 +1,7 @@
 """Naming the faces before one camera, which may serve several galleries at once."""
 
 import itertools
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from faceweb.galleries.models import Gallery
@@ -37,19 +37,22 @@ class Trackers:
         self._by_gallery: dict[int, _GalleryTracker] = {}
         self._first_ids = itertools.count(0, IDS_PER_TRACKER)
 
-    def step(self, frame: Picture, recognisers: dict[Gallery, Recogniser], vigilant: Collection[int]) -> list[Sight]:
-        """The tracks in `vigilant` are named only if they are recognised in this very frame."""
+    def step(
+        self, frame: Picture, recognisers: dict[Gallery, Recogniser], challenged: Mapping[int, bool]
+    ) -> list[Sight]:
+        """`challenged` says of each track that has been asked to move whether this very frame must recognise it."""
         self._by_gallery = {gallery.pk: self._for(gallery, recogniser) for gallery, recogniser in recognisers.items()}
         faces: list[list[Sight]] = []  # each as every tracker sees it
         for gallery, recogniser in recognisers.items():
             own, earlier = self._by_gallery[gallery.pk], list(faces)
-            for track in own.tracker.step(frame, vigilant={each - own.first_id for each in vigilant}):
+            asked = {each - own.first_id: is_vigilant for each, is_vigilant in challenged.items()}
+            for track in own.tracker.step(frame, vigilant={each for each in asked if asked[each]}, challenged=asked):
                 sight = Sight(replace(track, id=own.first_id + track.id), recogniser.member(track.person))
                 if same := next((each for each in earlier if _overlap(each[0], sight) > SAME_FACE), None):
                     same.append(sight)
                 else:
                     faces.append([sight])
-        return [_agreed(sights, vigilant) for sights in faces]
+        return [_agreed(sights, challenged) for sights in faces]
 
     def _for(self, gallery: Gallery, recogniser: Recogniser) -> _GalleryTracker:
         own = self._by_gallery.get(gallery.pk)
@@ -65,11 +68,11 @@ def _overlap(first: Sight, second: Sight) -> float:
     return first.track.face.box.overlap(second.track.face.box)
 
 
-def _agreed(sights: list[Sight], vigilant: Collection[int]) -> Sight:
+def _agreed(sights: list[Sight], challenged: Collection[int]) -> Sight:
     """A face that two galleries take for different people is unknown."""
     named = [sight for sight in sights if sight.member]
     if len({sight.member for sight in named}) > 1:
         return Sight(named[0].track, None)
-    challenged = [sight for sight in sights if sight.track.id in vigilant]
+    asked = [sight for sight in sights if sight.track.id in challenged]
     unsettled = [sight for sight in sights if not sight.track.settled]
-    return (challenged or named or unsettled or sights)[0]
+    return (asked or named or unsettled or sights)[0]

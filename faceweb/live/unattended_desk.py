@@ -65,19 +65,19 @@ class UnattendedDesk(Desk):
         self._guests: dict[int, _Guest] = {}  # by person
         self._person: int | None = None  # whose turn it is
         self._track: Track | None = None  # and their face, when it was last named
-        self._is_named = self._is_someone_else_in_front = False
+        self._is_someone_else_in_front = False
 
     @property
     def _current(self) -> _Guest | None:
         return self._guests.get(self._person) if self._person else None
 
     @property
-    def vigilant(self) -> set[int]:
+    def challenged(self) -> dict[int, bool]:
         """Only the frame that completes a movement has to prove who made it. That keeps the others cheap."""
         guest = self._current
-        if guest is None or guest.attempts is None or self._track is None:
-            return set()
-        return {self._track.id} if guest.attempts.is_confirming or not self._is_named else set()
+        if guest is None or guest.attempts is None or guest.attempts.is_paused or self._track is None:
+            return {}
+        return {self._track.id: guest.attempts.is_confirming}
 
     def see(self, sights: list[Sight]) -> None:
         if sights:
@@ -91,13 +91,14 @@ class UnattendedDesk(Desk):
         widest = max(sight.track.face.box.width for sight in sights)
         in_front = [sight for sight in sights if sight.track.face.box.width >= AS_NEAR * widest]
         chosen = max(in_front, key=self._claim)
+        track = chosen.track
         if chosen.member:
-            self._person, self._track = chosen.member.pk, chosen.track
-        self._is_named = chosen.member is not None
-        self._is_someone_else_in_front = not self._is_named and not self._is_current_track(chosen.track)
+            self._person, self._track = chosen.member.pk, track
+        self._is_someone_else_in_front = not chosen.member and not self._is_current_track(track)
         guest = self._current
-        if self._is_someone_else_in_front and guest and guest.attempts is None:
-            self._person = self._track = None  # The greeting must not come back when this face has gone.
+        may_be_them = not self._is_someone_else_in_front and (chosen.member or track.resembles or track.flaw)
+        if guest and guest.attempts is None and not may_be_them:
+            self._person = self._track = None  # The greeting ends, and must not come back when this face has gone.
 
     def _claim(self, sight: Sight) -> tuple[bool, bool, bool, float]:
         """Of faces that are about as near, one keeps its turn until it is served."""

@@ -149,7 +149,7 @@ def test_a_folded_print_makes_every_move_but_has_no_depth(person):
     poses = {way: as_folded_print(photo, face_in(photo).landmarks[2, 0], 0.8, *each) for way, each in angles.items()}
     reading = Head([view_of(poses["ahead"])])
     assert [reading.pose(view_of(frame)) for frame in poses.values()] == list(poses)
-    assert not any(reading.has_depth([view_of(poses[side])]) for side in SIDEWAYS)
+    assert not any(reading.has_depth(view_of(poses[side])) for side in SIDEWAYS)
     assert not passes(person, poses)
 
 
