@@ -21,6 +21,17 @@ logger = logging.getLogger(__name__)
 _paused_until = 0.0
 
 
+def _use_no_pool(**_: object) -> None:
+    """So that no process holds on to a damaged broker file after the worker has replaced it."""
+    if not settings.REDIS_URL:
+        from sqlalchemy.pool import NullPool  # It is slow to import, and many commands send no job.
+
+        app.conf.broker_transport_options["poolclass"] = NullPool
+
+
+app.on_after_configure.connect(_use_no_pool)
+
+
 def send_after_commit(task: "Task[Any, Any]", row: int) -> None:
     """Send a row's id to a worker. If the broker cannot be reached, the row waits for a sweep."""
 

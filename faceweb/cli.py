@@ -1,9 +1,11 @@
 """The `faceweb` command."""
 
+import gc
 import io
 import os
 import sys
 
+import django
 from django.core.management import execute_from_command_line
 
 USAGE = """\
@@ -44,4 +46,13 @@ def main() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # Its warnings quote signed addresses.
     os.environ.setdefault("HF_HUB_DISABLE_XET", "1")  # Two small files need no cache outside the data folder.
+    _load_apps()
     execute_from_command_line(["faceweb", *sys.argv[1:]])
+
+
+def _load_apps() -> None:
+    """What is imported stays for good, so the garbage collector need never search it."""
+    gc.disable()
+    django.setup()
+    gc.freeze()
+    gc.enable()

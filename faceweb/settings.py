@@ -10,7 +10,6 @@ import django_stubs_ext
 import environ
 import platformdirs
 import tzlocal
-from sqlalchemy.pool import NullPool
 
 from faceweb.core import service_urls
 from faceweb.core.environment import flag, number, secret, time_zone
@@ -102,8 +101,7 @@ if REDIS_URL:
     CELERY_BROKER_TRANSPORT_OPTIONS |= {"socket_connect_timeout": BROKER_TIMEOUT, "socket_timeout": BROKER_TIMEOUT}
 else:
     CELERY_BROKER_URL = f"sqla+sqlite:///{BROKER_FILE}"
-    # With no pool, no process holds on to a damaged file after the worker has replaced it.
-    CELERY_BROKER_TRANSPORT_OPTIONS |= {"poolclass": NullPool, "connect_args": {"timeout": BROKER_TIMEOUT}}
+    CELERY_BROKER_TRANSPORT_OPTIONS |= {"connect_args": {"timeout": BROKER_TIMEOUT}}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_PUBLISH_RETRY = False  # Every job is a row, and the sweep sends again whatever was lost.
 CELERY_TASK_IGNORE_RESULT = True

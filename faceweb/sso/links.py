@@ -6,8 +6,8 @@ from faceweb.accounts import emails
 from faceweb.accounts.models import AuditEntry, User, audit, free_username
 from faceweb.core.errors import RefusedError
 from faceweb.people.models import Person
+from faceweb.sso.identity import Identity
 from faceweb.sso.models import Link
-from faceweb.sso.provider import Identity
 
 
 @transaction.atomic

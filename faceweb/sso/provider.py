@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 import requests
 from authlib.common.errors import AuthlibBaseError
@@ -14,6 +13,7 @@ from django.http import HttpRequest, HttpResponse
 from joserfc.errors import JoseError
 
 from faceweb.core.errors import RefusedError
+from faceweb.sso.identity import Identity
 
 TIMEOUT = 5  # seconds
 
@@ -30,14 +30,6 @@ WRONG_SETTINGS = {
 NOT_WORKING = "Single sign-on is not working just now. Try again later, or sign in with a password."
 
 logger = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Identity:
-    issuer: str
-    subject: str
-    email: str
-    is_verified: bool
 
 
 def redirect_there(request: HttpRequest, callback: str) -> HttpResponse:

@@ -14,7 +14,7 @@ from faceweb.accounts.models import User
 from faceweb.accounts.views import sign_in
 from faceweb.core.pages import refusals_shown
 from faceweb.sso import links, provider
-from faceweb.sso.provider import Identity
+from faceweb.sso.identity import Identity
 
 SECONDS_TO_CONNECT = 600
 
