@@ -1,19 +1,22 @@
 import os
 import signal
+from contextlib import ExitStack
 from datetime import date
+from unittest import mock
 from urllib.parse import urlsplit
 
 import pytest
 from django.conf import settings
 from django.db import connection
-from django.test import Client
+from django.test import Client, TransactionTestCase
+from django.test.utils import setup_databases, teardown_databases
 
 from faceweb.accounts.models import Role, User
 from faceweb.enrolment import photos
 from faceweb.galleries.models import Gallery
 from faceweb.people.models import Consent, ConsentState, Person
 from faceweb.recognisers import jobs
-from tests import faces
+from tests import databases, faces
 from tests.mail import MailServer
 from tests.served import Site
 
@@ -130,6 +133,31 @@ def server(django_db_setup):
 def pytest_configure():
     """A shell starts background jobs with SIGINT ignored, and the commands that tests interrupt would inherit that."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent.name == "site" and {"db", "transactional_db"} & set(item.fixturenames):
+            item.add_marker("database")
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_test_environment, django_db_modify_db_settings, django_db_blocker, tmp_path_factory):
+    """As pytest-django's, but it keeps a copy of the empty database."""
+    with ExitStack() as stack:
+        stack.enter_context(mock.patch.object(TransactionTestCase, "_fixture_teardown", databases.delete_all_rows))
+        with django_db_blocker.unblock():
+            created = setup_databases(verbosity=0, interactive=False, serialized_aliases=())
+            template = stack.enter_context(databases.Template.taken(tmp_path_factory.mktemp("template")))
+        yield template
+    with django_db_blocker.unblock():
+        teardown_databases(created, verbosity=0)
+
+
+@pytest.fixture(scope="session")
+def template(django_db_setup):
+    return django_db_setup
 
 
 @pytest.fixture(scope="session")

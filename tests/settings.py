@@ -20,3 +20,4 @@ from faceweb.settings import DATABASE  # noqa: E402
 if isinstance(DATABASE["NAME"], Path):
     DATABASE["TEST"] = {"NAME": DATABASE["NAME"]}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+SERVESTATIC_AUTOREFRESH = True  # Otherwise each test client lists all static files.

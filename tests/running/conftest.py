@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from recognition.images import to_jpeg
-from tests.running.services import Redis, new_database
+from tests.running.services import Redis
 from tests.served import Site
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -13,10 +13,17 @@ expect.set_options(timeout=40_000)
 
 
 @pytest.fixture
-def site(tmp_path):
+def site(tmp_path, template):
     """An empty site with a SQLite database of its own."""
-    with Site(tmp_path / "data", DATABASE_URL="", REDIS_URL="") as empty:
+    with Site(template.data_folder(tmp_path / "data"), DATABASE_URL="", REDIS_URL="") as empty:
         yield empty
+
+
+@pytest.fixture
+def new_site(tmp_path):
+    """One that has never been started, and so has no database yet."""
+    with Site(tmp_path / "data", DATABASE_URL="", REDIS_URL="") as new:
+        yield new
 
 
 @pytest.fixture
@@ -62,7 +69,7 @@ def redis():
 
 
 @pytest.fixture
-def shared(redis):
+def shared(redis, template):
     """The settings that several servers have in common."""
-    with new_database() as url:
+    with template.postgresql() as url:
         yield {"DATABASE_URL": url, "REDIS_URL": redis.url, "FACEWEB_SECRET_KEY": "a key for tests alone, " * 3}

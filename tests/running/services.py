@@ -6,10 +6,8 @@ import signal
 import socket
 import subprocess
 import tempfile
-import uuid
 from contextlib import contextmanager
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import psycopg
 
@@ -85,12 +83,3 @@ class PostgreSQL:
         path = shutil.which(program) or max(Path("/usr/lib/postgresql").glob(f"*/bin/{program}"))
         command = [path, "-D", self.folder, *words]
         subprocess.run(command, user=self.user, cwd=self.folder, check=True, stdout=subprocess.DEVNULL)
-
-
-@contextmanager
-def new_database():
-    server, name = os.environ["DATABASE_URL"], f"site_{uuid.uuid4().hex}"
-    with psycopg.connect(server, autocommit=True) as admin:
-        admin.execute(f"CREATE DATABASE {name}")
-        yield urlsplit(server)._replace(path=name).geturl()
-        admin.execute(f"DROP DATABASE {name} WITH (FORCE)")

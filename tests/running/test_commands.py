@@ -12,17 +12,17 @@ def identified(site, *paths):
     return [json.loads(line) for line in site.run("identify", "--gallery", "Physics", "--json", *paths).splitlines()]
 
 
-def test_import_and_identify_on_an_empty_data_folder(site, tmp_path):
+def test_import_and_identify_on_an_empty_data_folder(new_site, tmp_path):
     folder = faces.folder_of(tmp_path / "people", {"Zoë 张": 1, "Alan": 2}, range(1, 9))
     (folder / "Alan" / "notes.txt").write_text("not a photo")
     (folder / "Alan" / ".DS_Store").write_text("clutter")
     importing = ("import_photos", folder, "--gallery", "Physics", "--consent", "Signed forms")
-    first = site.attempt(*importing)
+    first = new_site.attempt(*importing)
     assert (first.returncode, first.stdout[:15], first.stderr.count("Skipped")) == (0, "16 photos added", 1)
-    assert site.run(*importing) == "0 photos added to Physics; 16 were there already."
+    assert new_site.run(*importing) == "0 photos added to Physics; 16 were there already."
 
     visitors = faces.folder_of(tmp_path / "visitors", {"a": 1, "b": 7}, [8])
-    member, stranger, missing = identified(site, visitors, "gone.jpg")
+    member, stranger, missing = identified(new_site, visitors, "gone.jpg")
     assert (member["file"], member["faces"][0]["person"]) == (str(visitors / "a" / "8.jpg"), "Zoë 张")
     assert stranger["faces"][0]["person"] is None
     assert stranger["faces"][0]["nearest"] in ("Zoë 张", "Alan")
@@ -34,11 +34,11 @@ def test_import_and_identify_on_an_empty_data_folder(site, tmp_path):
     video.release()
     seen = [
         (line["frame"], face["track"], face["person"], face["live"])
-        for line in identified(site, tmp_path / "turn.avi")
+        for line in identified(new_site, tmp_path / "turn.avi")
         for face in line["faces"]
     ]
     assert (seen[1], seen[-1]) == ((1, 1, "Zoë 张", False), (10, 1, "Zoë 张", True))
-    assert site.run("shell", "-v0", "-c", "print(Sighting.objects.count())") == "0"
+    assert new_site.run("shell", "-v0", "-c", "print(Sighting.objects.count())") == "0"
 
 
 def test_a_command_that_can_do_nothing_says_why_and_fails(site, tmp_path):
@@ -77,12 +77,12 @@ def test_wrong_settings_are_explained_and_the_production_ones_are_clean(site):
     assert "no issues" in site.run("check", "--deploy", "--fail-level", "WARNING")
 
 
-def test_a_failed_migration_leaves_its_copy_and_a_good_one_removes_it(site):
-    site.run("migrate", "people", "-v0")
-    with closing(sqlite3.connect(site.data / "faceweb.sqlite3")) as database:
+def test_a_failed_migration_leaves_its_copy_and_a_good_one_removes_it(new_site):
+    new_site.run("migrate", "people", "-v0")
+    with closing(sqlite3.connect(new_site.data / "faceweb.sqlite3")) as database:
         database.execute("CREATE TABLE galleries_gallery (obstacle)")
-        assert site.attempt("export_people", "--gallery", "Physics").returncode == 1
-        assert (site.data / "before-upgrade.sqlite3").stat().st_size > 0
+        assert new_site.attempt("export_people", "--gallery", "Physics").returncode == 1
+        assert (new_site.data / "before-upgrade.sqlite3").stat().st_size > 0
         database.execute("DROP TABLE galleries_gallery")
-    assert "no gallery called" in site.attempt("export_people", "--gallery", "Physics").stderr
-    assert not (site.data / "before-upgrade.sqlite3").exists()
+    assert "no gallery called" in new_site.attempt("export_people", "--gallery", "Physics").stderr
+    assert not (new_site.data / "before-upgrade.sqlite3").exists()

@@ -46,10 +46,10 @@ def link_for(mail, address):
     return re.search(r"http\S+", message.get_content())[0]
 
 
-def test_twelve_courses_with_staff_and_300_invited_students_take_at_most_15_submissions(browse, tmp_path):
+def test_twelve_courses_with_staff_and_300_invited_students_take_at_most_15_submissions(browse, tmp_path, template):
     with MailServer() as mail:
         settings = {"DATABASE_URL": "", "REDIS_URL": "", "EMAIL_URL": f"smtp://127.0.0.1:{mail.port}"}
-        with Site(tmp_path / "data", **settings) as site:
+        with Site(template.data_folder(tmp_path / "data"), **settings) as site:
             site.serve()
             page, submissions = browse(), []
             page.on("request", lambda request: request.method == "POST" and submissions.append(request.url))

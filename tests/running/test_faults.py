@@ -22,9 +22,9 @@ jobs.request(Gallery.objects.get().pk)
 
 
 @pytest.fixture(params=["embedded", pytest.param("redis", marks=pytest.mark.servers)])
-def office(request, tmp_path):
+def office(request, tmp_path, template):
     settings = request.getfixturevalue("shared") if request.param == "redis" else {"DATABASE_URL": "", "REDIS_URL": ""}
-    with Site(tmp_path / "data", **settings) as site:
+    with Site(template.data_folder(tmp_path / "data"), **settings) as site:
         office = Office(site.serve())
         office.enrol("Ada", 1)
         office.wait_for_jobs()

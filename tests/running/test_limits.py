@@ -34,13 +34,14 @@ def bomb(path, name, megabytes):
     return path
 
 
-def test_oversized_photos_rosters_and_zips(tmp_path):
+def test_oversized_photos_rosters_and_zips(tmp_path, template):
     (tmp_path / "roster.csv").write_text("id,name\n1,Ada\n")
     (tmp_path / "rows.csv").write_text("id,name\n" + "1,a\n" * 2_500_000)
     PIL.Image.new("1", (14_000, 14_000)).save(tmp_path / "pixels.png")
     with (tmp_path / "huge").open("wb") as sparse:
         sparse.truncate(8 * 2**30)
-    site = Site(tmp_path / "data", [sys.executable, "-c", CAPPED], DATABASE_URL="", FACEWEB_MAX_UPLOAD_MB="100")
+    data = template.data_folder(tmp_path / "data")
+    site = Site(data, [sys.executable, "-c", CAPPED], DATABASE_URL="", FACEWEB_MAX_UPLOAD_MB="100")
     gallery = ("--gallery", "Physics")
     site.run("import_people", tmp_path / "roster.csv", *gallery)
     zipped = bomb(tmp_path / "sheet.xlsx", "xl/sharedStrings.xml", 500)
@@ -200,7 +201,7 @@ def packed_as(method, stream, files):
     return archive[:place] + struct.pack("<H", method) + archive[place + 2 :]
 
 
-def test_entries_that_lie_about_their_size(tmp_path):
+def test_entries_that_lie_about_their_size(tmp_path, template):
     packer = zlib.compressobj(wbits=-15)
     megabyte = packer.compress(bytes(2**20)) + packer.flush(zlib.Z_FULL_FLUSH)
     slow_packer = bz2.BZ2Compressor()
@@ -215,8 +216,8 @@ def test_entries_that_lie_about_their_size(tmp_path):
     for name, (method, stream) in streams.items():
         (tmp_path / f"{name}.zip").write_bytes(packed_as(method, stream, {"1.jpg": b""}))
         (tmp_path / f"{name}.xlsx").write_bytes(packed_as(method, stream, costly.workbook_parts("")))
-    site = Site(tmp_path, [sys.executable, "-c", CAPPED], DATABASE_URL="")
-    site.run("migrate")
+    site = Site(template.data_folder(tmp_path / "data"), [sys.executable, "-c", CAPPED], DATABASE_URL="")
+    site.directory = tmp_path
     assert site.run("shell", "-v", "0", "-c", UNPACK_EACH).count("is damaged") == 6
 
 

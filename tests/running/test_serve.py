@@ -23,16 +23,16 @@ def gone(processes):
     return not any(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in processes)
 
 
-def test_it_listens_on_loopback_keeps_its_secrets_private_and_leaves_no_process(site):
-    site.serve()
-    eventually(lambda: requests.get(f"{site.url}/healthz").json() == {"ready": True, "worker": True})
-    assert site.host == "127.0.0.1"
-    assert [(site.data / name).stat().st_mode & 0o077 for name in ("secret-key", "faceweb.sqlite3")] == [0, 0]
-    second = site.attempt("serve", "--port", site.port)
+def test_it_listens_on_loopback_keeps_its_secrets_private_and_leaves_no_process(new_site):
+    new_site.serve()
+    eventually(lambda: requests.get(f"{new_site.url}/healthz").json() == {"ready": True, "worker": True})
+    assert new_site.host == "127.0.0.1"
+    assert [(new_site.data / name).stat().st_mode & 0o077 for name in ("secret-key", "faceweb.sqlite3")] == [0, 0]
+    second = new_site.attempt("serve", "--port", new_site.port)
     assert (second.returncode, "is in use" in second.stderr) == (1, True)
-    workers = site.workers()
-    assert (len(workers), site.interrupt(), gone(workers)) == (1, 0, True)
-    assert site.log.read_text() == site.output
+    workers = new_site.workers()
+    assert (len(workers), new_site.interrupt(), gone(workers)) == (1, 0, True)
+    assert new_site.log.read_text() == new_site.output
 
 
 def test_the_worker_does_not_outlive_a_killed_server(site):
@@ -132,7 +132,7 @@ def test_installed_outside_the_checkout_it_serves_pages_static_files_and_assets(
         uv("build", "--wheel", "--out-dir", tmp_path)
     package = next(tmp_path.glob("*.whl")) if source == "wheel" else f"git+{PROJECT.as_uri()}"
     uv("venv", "--python", sys.executable, tmp_path / "venv")
-    uv("pip", "install", "--python", tmp_path / "venv", package)
+    uv("pip", "install", "--no-compile-bytecode", "--python", tmp_path / "venv", package)
     with Site(tmp_path / "data", [str(tmp_path / "venv/bin/faceweb")], DATABASE_URL="", PYTHONPATH="") as site:
         site.serve("--no-worker")
         for path in ("/try/", "/static/js/stage.js", "/static/admin/css/base.css", "/static/django_htmx/htmx-2.min.js"):

@@ -10,7 +10,7 @@ import pytest
 import requests
 
 from tests import faces, released
-from tests.running.services import new_database
+from tests.databases import new_database
 from tests.served import Browser, Site
 
 HERE = Path(__file__).parent

@@ -1,0 +1,63 @@
+"""Migrating takes seconds, so each test process does it once, and its sites start from a copy."""
+
+import os
+import shutil
+import uuid
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+import psycopg
+from django.conf import settings
+from django.contrib.auth.models import Permission
+from django.contrib.contenttypes.models import ContentType
+from django.db import connection, transaction
+
+from faceweb.runtime.database import copy_sqlite
+
+
+@contextmanager
+def new_database(template="template1"):
+    server, name = os.environ["DATABASE_URL"], f"site_{uuid.uuid4().hex}"
+    with psycopg.connect(server, autocommit=True) as admin:
+        admin.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+        yield urlsplit(server)._replace(path=name).geturl()
+        admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+class Template:
+    """The test database as it was before any test."""
+
+    def __init__(self, file=None, name="template1"):
+        self._file, self._name = file, name
+
+    @classmethod
+    @contextmanager
+    def taken(cls, folder):
+        if connection.vendor == "sqlite":
+            file = folder / settings.DATABASES["default"]["NAME"].name
+            copy_sqlite(file)
+            yield cls(file=file)
+            return
+        connection.close()
+        connection.close_pool()
+        with new_database(connection.settings_dict["NAME"]) as url:
+            yield cls(name=urlsplit(url).path.strip("/"))
+
+    def data_folder(self, folder):
+        """For a site on SQLite. While the tests run on PostgreSQL, it is left to migrate by itself."""
+        folder.mkdir(mode=0o700)
+        if self._file:
+            shutil.copy(self._file, folder)
+        return folder
+
+    def postgresql(self):
+        return new_database(self._name)
+
+
+def delete_all_rows(_test_case):
+    """In place of Django's flush, which truncates every table and then makes all permissions again."""
+    kept = {Permission._meta.db_table, ContentType._meta.db_table}
+    tables = set(connection.introspection.django_table_names(include_views=False)) - kept
+    with transaction.atomic(), connection.cursor() as cursor:
+        for table in sorted(tables):
+            cursor.execute(f"DELETE FROM {connection.ops.quote_name(table)}")
