@@ -27,7 +27,8 @@ def entered(request: HttpRequest, gallery: Gallery) -> Gallery:
 
 def is_assisting(request: HttpRequest, gallery: Gallery) -> bool:
     """For a page that `or_assistants` has opened."""
-    return not policy.galleries_run_by(signed_in(request)).filter(pk=gallery.pk).exists()
+    user = signed_in(request)
+    return not (policy.is_administrator(user) or policy.galleries_run_by(user).filter(pk=gallery.pk).exists())
 
 
 def person_for(request: HttpRequest, pk: int, *, or_themselves: bool = False) -> Person:

@@ -10,11 +10,11 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 
 from faceweb.accounts.models import AuditEntry, Role, User
+from faceweb.backoffice.templatetags.waiting import waiting_for
 from faceweb.core.tables import DateCell, read_tables
 from faceweb.enrolment.models import Draft, SharingRequest
 from faceweb.enrolment.roster_drafts import forget_rows_of
 from faceweb.enrolment.roster_file import read_roster
-from faceweb.enrolment.templatetags.sharing import waiting_sharing_requests
 from faceweb.galleries import memberships
 from faceweb.galleries.models import Gallery, Group
 from faceweb.people.models import Person
@@ -302,7 +302,7 @@ def test_shared_students_become_one_request(chemistry, outsider, administrator, 
     settings.SENDS_EMAIL = True
     for _ in range(2):
         assert "1 for an administrator to approve" in imported(outsider, SHARED, CHEMISTRY)
-    assert (names(chemistry), waiting_sharing_requests()) == (["Grace"], 1)
+    assert (names(chemistry), waiting_for(administrator.user)["sharing"]) == (["Grace"], 1)
     assert "Ada Lovelace" in administrator.get("/sharing/").text
     decision = {"asker": outsider.user.pk, "last_seen": SharingRequest.objects.get().pk, "approve": ""}
     assert outsider.post("/sharing/", decision).status_code == 403
@@ -311,7 +311,7 @@ def test_shared_students_become_one_request(chemistry, outsider, administrator, 
     assert groups(chemistry) == {"Ada Lovelace": ["Lab"], "Grace": ["Lab"]}
     assert "decided already" in administrator.post("/sharing/", decision, follow=True).text
     administrator.post("/sharing/", {"asker": outsider.user.pk, "last_seen": 10**6, "decline": "", "trust": "on"})
-    assert (len(names(chemistry)), waiting_sharing_requests()) == (2, 0)
+    assert (len(names(chemistry)), waiting_for(administrator.user)["sharing"]) == (2, 0)
     assert not User.objects.filter(draws_on_site=True).exists()
     assert [email.subject.split()[-1] for email in Email.objects.order_by("pk")] == ["approved", "declined"]
 
