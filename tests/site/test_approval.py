@@ -6,6 +6,7 @@ from datetime import timedelta
 from django.db.models import F
 
 from faceweb.accounts.models import Role
+from faceweb.enrolment import photos
 from faceweb.enrolment.approval import alerts
 from faceweb.enrolment.models import PhotoAlert
 from faceweb.galleries.models import Gallery
@@ -90,7 +91,9 @@ def test_staff_hear_of_waiting_photos_at_most_once_a_day(owner, outsider, admini
     assert received(mail_server, "outsider") + received(mail_server, "administrator") == []
 
 
-def test_a_strangers_face_added_to_approved_photos_is_not_ticked(owner, gallery, member, ada):
+def test_a_strangers_face_is_refused_from_a_member_and_not_ticked_if_it_waits_already(owner, gallery, member, ada):
     member.post(f"/people/{ada.pk}/enrol/", {"photos": faces.photo(7, 1), "confirmed": ""})
+    assert not ada.photos.filter(approved=False).exists()
+    photos.add_shots({ada: [photos.shoot(faces.photo(7, 1))]}, approved=False)
     page = owner.get(WAITING).text
     assert ("do not all show the same face" in page, ticks(page)) == (True, [])
