@@ -145,3 +145,13 @@ def test_only_administrators_choose_assistants(gallery, administrator, owner):
         assert client.post(f"/admin/galleries/gallery/{gallery.pk}/change/", form).status_code == 302
         assert gallery.assistants.count() == assistants
     assert "assistants" in AuditEntry.objects.get(action="role").detail
+
+
+def test_an_archived_gallery_offers_no_change_and_takes_none_from_the_admin(gallery, owner, administrator, clock):
+    clock.set(moment(11))
+    owner.post(TERM, {"archive": ""})
+    assert "Add a person" not in owner.get("/galleries/physics/").text
+    assert administrator.post(f"/admin/galleries/gallery/{gallery.pk}/change/", {"name": "New"}).status_code == 403
+    grace = consenting("Grace")
+    administrator.post("/admin/galleries/membership/add/", {"gallery": gallery.pk, "person": grace.pk})
+    assert not grace.memberships.exists()
