@@ -1,6 +1,8 @@
 // A canvas in place of the webcam. It shows the picture in JPEGS for the last prompt that came over a socket.
 
 let prompt = "ahead";
+let prompted = 0;
+const PROMPT_KEPT_MS = 800; // after which the page takes its arrow away
 
 window.WebSocket = class extends WebSocket {
   constructor(...address) {
@@ -8,7 +10,9 @@ window.WebSocket = class extends WebSocket {
     prompt = "ahead";
     this.addEventListener("message", ({ data }) => {
       const { faces, greeting } = JSON.parse(data);
-      prompt = greeting ? "ahead" : (faces.find((face) => face.challenge)?.challenge ?? prompt);
+      const asked = faces.find((face) => face.challenge)?.challenge;
+      if (asked) [prompt, prompted] = [asked, performance.now()];
+      else if (greeting || performance.now() - prompted > PROMPT_KEPT_MS) prompt = "ahead";
     });
   }
 };

@@ -47,7 +47,7 @@ def puppet(frame: Image) -> dict[str, Image]:
                 break
         return image
 
-    nods = {"up": _draped(frame, ahead, -0.3j), "down": _draped(frame, ahead, 0.3j)}
+    nods = {"up": _draped(frame, ahead, -0.25j), "down": _draped(frame, ahead, 0.25j)}
     return {"ahead": frame, "left": turned(1), "right": turned(-1), **nods}
 
 
