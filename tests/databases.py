@@ -1,18 +1,19 @@
-"""Migrating takes seconds, so each test process does it once, and its sites start from a copy."""
+"""Each test process makes the tables once, and its sites start from a copy."""
 
 import os
 import shutil
 import uuid
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from urllib.parse import urlsplit
 
 import psycopg
 from django.conf import settings
 from django.contrib.auth.models import Permission
 from django.contrib.contenttypes.models import ContentType
-from django.db import connection, transaction
+from django.db import IntegrityError, OperationalError, connection, transaction
 
 from faceweb.runtime.database import copy_sqlite
+from tests.served import eventually
 
 
 @contextmanager
@@ -58,6 +59,12 @@ def delete_all_rows(_test_case):
     """In place of Django's flush, which truncates every table and then makes all permissions again."""
     kept = {Permission._meta.db_table, ContentType._meta.db_table}
     tables = set(connection.introspection.django_table_names(include_views=False)) - kept
-    with transaction.atomic(), connection.cursor() as cursor:
-        for table in sorted(tables):
-            cursor.execute(f"DELETE FROM {connection.ops.quote_name(table)}")
+
+    def delete():
+        with suppress(IntegrityError, OperationalError):  # The server may still be writing what a camera saw.
+            with transaction.atomic(), connection.cursor() as cursor:
+                for table in sorted(tables):
+                    cursor.execute(f"DELETE FROM {connection.ops.quote_name(table)}")
+            return True
+
+    eventually(delete)
