@@ -16,6 +16,7 @@ from faceweb.enrolment import photos
 from faceweb.galleries.models import Gallery
 from faceweb.people.models import Consent, ConsentState, Person
 from faceweb.recognisers import jobs
+from faceweb.runtime import schema
 from tests import databases, faces
 from tests.mail import MailServer
 from tests.served import Site
@@ -149,6 +150,7 @@ def django_db_setup(django_test_environment, django_db_modify_db_settings, djang
         stack.enter_context(mock.patch.object(TransactionTestCase, "_fixture_teardown", databases.delete_all_rows))
         with django_db_blocker.unblock():
             created = setup_databases(verbosity=0, interactive=False, serialized_aliases=())
+            schema.record_all_migrations()
             template = stack.enter_context(databases.Template.taken(tmp_path_factory.mktemp("template")))
         yield template
     with django_db_blocker.unblock():

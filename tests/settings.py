@@ -17,7 +17,8 @@ atexit.register(shutil.rmtree, os.environ["FACEWEB_DATA_DIR"], ignore_errors=Tru
 from faceweb.settings import *  # noqa: E402, F403
 from faceweb.settings import DATABASE  # noqa: E402
 
+DATABASE["TEST"] = {"MIGRATE": False}  # As for a new site. tests/upgrade runs the migrations.
 if isinstance(DATABASE["NAME"], Path):
-    DATABASE["TEST"] = {"NAME": DATABASE["NAME"]}
+    DATABASE["TEST"]["NAME"] = DATABASE["NAME"]
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 SERVESTATIC_AUTOREFRESH = True  # Otherwise each test client lists all static files.

@@ -18,7 +18,6 @@ from typing import Any
 from django.apps import apps
 from django.conf import settings
 from django.contrib.contenttypes.models import ContentType
-from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, DatabaseError, connection, connections, transaction
 from django.db.backends.sqlite3.base import DatabaseWrapper
@@ -40,7 +39,7 @@ from faceweb.privacy.decisions import (
 )
 from faceweb.privacy.salvage import salvage_decisions
 from faceweb.privacy.scratch import scratch_folder
-from faceweb.runtime import database
+from faceweb.runtime import database, schema
 
 ENTRY = "faceweb.sqlite3"
 ALIAS = "backup"
@@ -94,7 +93,7 @@ def _copy_site(copy: Path) -> None:
         return
     with _opened(copy), transaction.atomic(), connection.cursor() as cursor:
         cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
-        _migrate()
+        schema.migrate(ALIAS)
         _copy_tables(DEFAULT_DB_ALIAS, ALIAS)
 
 
@@ -161,7 +160,7 @@ def _replace_damaged(scratch: Path) -> Restored:
     file, rebuilt = Path(connection.settings_dict["NAME"]), scratch / "rebuilt.sqlite3"
     connection.close()
     with _opened(rebuilt, DEFAULT_DB_ALIAS, settings.SQLITE["OPTIONS"]):
-        _migrate(DEFAULT_DB_ALIAS)
+        schema.migrate()
         with damage.overwriting(file, rebuilt, scratch) as remains, transaction.atomic():
             decisions, lost = salvage_decisions(remains)
             outcome = "Some later decisions were lost." if lost else "All later decisions were kept."
@@ -215,7 +214,7 @@ def _check_and_migrate(source: Path) -> None:
         raise _unusable(source)
     if any(key[0] in loader.migrated_apps and key not in loader.graph for key in loader.applied_migrations):
         raise RefusedError(f"{source} was made by a newer FaceWeb. Upgrade first. Nothing was changed.")
-    _migrate()
+    schema.migrate(ALIAS)
 
 
 def _mended_by_reindexing() -> bool:
@@ -224,10 +223,6 @@ def _mended_by_reindexing() -> bool:
     with closing(sqlite3.connect(path)) as backup, suppress(*damage.READ_ERRORS):
         backup.execute("REINDEX")
     return damage.is_sound(path)
-
-
-def _migrate(alias: str = ALIAS) -> None:
-    call_command("migrate", database=alias, verbosity=0, interactive=False, skip_checks=True)
 
 
 def _copy_tables(source: str, target: str) -> None:

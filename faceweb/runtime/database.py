@@ -9,10 +9,11 @@ from functools import cache
 from pathlib import Path
 
 from django.conf import settings
-from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
+
+from faceweb.runtime import schema
 
 MIGRATION_LOCK = 0xFACE
 SCRUB_WAIT_SECONDS = 0.25  # for readers to finish; nobody can write meanwhile
@@ -30,7 +31,7 @@ def prepare() -> None:
         copy = settings.DATA_DIR / "before-upgrade.sqlite3"
         if connection.vendor == "sqlite" and executor.loader.applied_migrations and not copy.exists():
             copy_sqlite(copy)
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        schema.migrate()
         copy.unlink(missing_ok=True)
 
 

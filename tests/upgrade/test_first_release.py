@@ -56,9 +56,11 @@ def test_a_site_and_its_backup_open_whole(database, tmp_path):
         check_exports(staff, old.records["exports"])
         check_credentials(site, staff, old.records)
         check_marks(site, old.records)
+        migrated = json.loads(released.call(site, HERE / "upgraded.py", "tables"))
 
     with Site(tmp_path / "restored", DATABASE_URL=database(), REDIS_URL="") as site:
         site.run("restore", old.backup)
+        assert json.loads(released.call(site, HERE / "upgraded.py", "tables")) == migrated  # These are new tables.
         session = released.call(site, HERE / "upgraded.py", "sign_in")  # Sessions are never restored.
         staff = Browser(site.serve("--no-worker"), f"sessionid={session}")
         check_exports(staff, old.records["exports"])

@@ -3,6 +3,7 @@
 import json
 from datetime import timedelta
 
+from django.db import connection
 from django.test import Client, override_settings
 
 from faceweb.accounts.models import User
@@ -49,3 +50,18 @@ def sign_in():
     client = Client()
     client.force_login(User.objects.get(), "django.contrib.auth.backends.ModelBackend")
     print(client.session.session_key)
+
+
+def tables():
+    """Each table's columns, keys and indexes, without the names that Django generates."""
+    found, inspect = {}, connection.introspection
+    with connection.cursor() as cursor:
+        for table in inspect.table_names():
+            columns = inspect.get_table_description(cursor, table)
+            rules = inspect.get_constraints(cursor, table).values()
+            found[table] = sorted(
+                [repr((each.name, each.type_code, each.display_size, each.null_ok)) for each in columns]
+                + [repr([rule[key] for key in ("columns", "unique", "foreign_key", "check")]) for rule in rules]
+            )
+    del found["auth_group_permissions"]  # Django's own migrations give it a wider id than its model does.
+    print(json.dumps(found))
