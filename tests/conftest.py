@@ -1,7 +1,9 @@
+import gc
 import os
 import signal
 from contextlib import ExitStack
 from datetime import date
+from functools import cache
 from unittest import mock
 from urllib.parse import urlsplit
 
@@ -59,13 +61,18 @@ def signed_in(user):
     return client
 
 
+@cache
+def _shot(face, shot):
+    return photos.shoot(faces.photo(face, shot))
+
+
 def add_person(gallery, name, face=None, shots=range(1, 6), **fields):
     """With `face`, an ORL number, they consent and are enrolled."""
     person = Person.objects.create(name=name, **fields)
     gallery.memberships.create(person=person, since=date(2020, 1, 1))
     if face:
         person.record_consent(ConsentState.GIVEN, "Agreed.", None, Consent.How.STAFF)
-        photos.enrol(person, [faces.photo(face, shot) for shot in shots])
+        photos.enrol_shots(person, [(str(shot), _shot(face, shot)) for shot in shots], [], confirmed=True)
     return person
 
 
@@ -129,6 +136,10 @@ def server(django_db_setup):
     """The real `serve`, without a worker, on the database that the test itself writes to."""
     with on_the_test_database(FACEWEB_MAX_GUESTS="2") as site:
         yield site.serve("--no-worker")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # What has been imported need not be searched for garbage.
 
 
 def pytest_configure():
