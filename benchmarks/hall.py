@@ -37,7 +37,11 @@ for person in Person.objects.exclude(photos=None):
     client.force_login(person.user, "django.contrib.auth.backends.ModelBackend")
     print(person.name, client.session.session_key)
 """
-MARKS = "print(Mark.objects.filter(source='code').count(), Sighting.objects.exclude(failure='').count())"
+MARKS = """
+from faceweb.attendance.models import Source
+print(*(Mark.objects.filter(source=each).count() for each in (Source.CODE, Source.CODE_ONLY)))
+print(Sighting.objects.exclude(failure="").count())
+"""
 SPARE = 1.1  # Enrolment refuses a few photos.
 
 
@@ -79,7 +83,7 @@ def puppets(folder: Path, count: int) -> dict[str, dict[str, bytes]]:
 
 
 def check_in(site: Site, phone: Phone, projector: Projector, started: float) -> float | None:
-    """Seconds from the scan to the greeting, or None if they were not checked in."""
+    """Seconds from the scan to the greeting, or None if none came."""
     time.sleep(max(started + phone.arrives - time.monotonic(), 0))
     scanned, web = time.monotonic(), requests.Session()
     if phone.session:
@@ -95,7 +99,9 @@ def check_in(site: Site, phone: Phone, projector: Projector, started: float) -> 
             reply = follow(camera, phone.poses, lambda: random.uniform(0.3, 1), interval=0.1, seconds=90)
         except TimeoutError:
             return None
-    return time.monotonic() - scanned if reply["greeting"]["done"] else None
+    if reply["greeting"].get("paused"):  # The page then offers to check in without the camera.
+        web.post(page.url, {"csrfmiddlewaretoken": web.cookies["csrftoken"]}, timeout=120).raise_for_status()
+    return time.monotonic() - scanned
 
 
 def main() -> None:
@@ -127,8 +133,9 @@ def main() -> None:
                 projector.reload()
         waits = sorted(wait for visit in visits if (wait := visit.result()))
         cores = sum(psutil.Process(site.server.pid).cpu_times()[:2]) / (time.monotonic() - started)
-        marked, failures = site.run("shell", "-v0", "-c", MARKS).split()
-    print(f"{marked} of {len(phones)} marked, with {failures} failed attempts; the site used {cores:.2f} cores")
+        by_face, by_code_alone, failures = site.run("shell", "-v0", "-c", MARKS).split()
+    print(f"Of {len(phones)}, {by_face} were marked by face and {by_code_alone} by the code alone, once paused")
+    print(f"{failures} attempts failed, and the site used {cores:.2f} cores")
     print(f"From scan to greeting: median {statistics.median(waits):.1f} s, longest {waits[-1]:.1f} s")
 
 
