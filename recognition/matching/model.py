@@ -63,6 +63,11 @@ class Model:
         score, scores[best] = float(scores[best]), -1
         return Match(self.people[best], score, score - float(scores.max()))
 
+    def nearest(self, vector: Array, count: int) -> dict[str, float]:
+        """The nearest few people and their scores, best first. It names nobody: that is for `accepts`."""
+        scores = self.means @ self.projection(vector) if self.people else np.zeros(0)
+        return {self.people[index]: float(scores[index]) for index in np.argsort(-scores)[:count]}
+
     def accepts(self, match: Match) -> bool:
         return match.score >= self.thresholds.photo and match.lead >= self.thresholds.margin
 
