@@ -36,7 +36,7 @@ class ConsentSerializer(serializers.Serializer[Any]):
 class PhotoSerializer(serializers.ModelSerializer[Photo]):
     class Meta:
         model = Photo
-        fields = ["id", "approved", "added"]
+        fields = ["id", "approved", "learnt", "added"]
 
 
 class UploadSerializer(serializers.Serializer[Any]):

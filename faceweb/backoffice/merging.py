@@ -13,7 +13,7 @@ from faceweb.core.errors import RefusedError
 from faceweb.enrolment.models import Invitation
 from faceweb.galleries import memberships, policy
 from faceweb.history.models import Sighting
-from faceweb.people.models import REFUSALS, Alias, Consent, ConsentState, Person
+from faceweb.people.models import MAX_LEARNT_PHOTOS, REFUSALS, Alias, Consent, ConsentState, Person
 from faceweb.people.signals import Change, announce
 from faceweb.privacy.erasure import erase
 from faceweb.runtime.models import Email
@@ -65,6 +65,7 @@ def merge(kept: Person, double: Person, by: User, details: Details | None = None
     attendance.combine(kept, double, by)
     double.erasure_requests.update(person=kept)
     _combine_warnings(kept, double)
+    _combine_learning(kept, double, by)
     _combine_consent(kept, double, by)
     # Whoever holds a link to one record must not get the other with it.
     Invitation.objects.filter(person__in=[kept, double]).delete()
@@ -91,6 +92,16 @@ def _combine_warnings(kept: Person, double: Person) -> None:
     same = kept.warnings.filter(gallery=OuterRef("gallery"), absences=OuterRef("absences"))
     double.warnings.filter(~Exists(same)).update(person=kept)
     Email.objects.filter(pk__in=kept.warnings.values("email")).update(about=kept.uuid)
+
+
+def _combine_learning(kept: Person, double: Person, by: User) -> None:
+    """Here too a refusal by either stands. Of too many learnt photos, the latest stay."""
+    has_refused = any(each.learning_consents.exists() and not each.allows_learning for each in (kept, double))
+    double.learning_consents.update(person=kept)
+    if has_refused:
+        kept.record_learning(False, "Two records of one person were merged.", by, Consent.How.MERGE)
+    surplus = kept.photos.only_learnt().order_by("-pk").values_list("pk", flat=True)[MAX_LEARNT_PHOTOS:]
+    kept.photos.filter(pk__in=list(surplus)).discard()
 
 
 def _combine_consent(kept: Person, double: Person, by: User) -> None:

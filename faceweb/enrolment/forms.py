@@ -11,6 +11,7 @@ from faceweb.people.models import Person
 LIST_SUFFIXES = ".csv,.tsv,.txt,.xlsx,.xls"  # Blackboard calls its text files .xls.
 MAX_COLUMNS_OFFERED = 200
 USUAL_WORDING = "They agreed that photos of their face are kept and used to take attendance."
+LEARNING_WORDING = "They agreed that when staff name their face at a camera, a few pictures of it are kept as photos."
 
 
 def wording_field(**options: Any) -> forms.CharField:
@@ -24,6 +25,10 @@ def wording_field(**options: Any) -> forms.CharField:
     )
 
 
+def learning_field() -> forms.BooleanField:
+    return forms.BooleanField(label="They also allow learning", required=False, help_text=LEARNING_WORDING)
+
+
 class PersonForm(forms.ModelForm[Person]):
     class Meta:
         model = Person
@@ -34,15 +39,22 @@ class PersonForm(forms.ModelForm[Person]):
 class NewPersonForm(PersonForm):
     consents = forms.BooleanField(label="This person has agreed to face recognition", required=False)
     wording = wording_field(required=False)
+    learning = learning_field()
 
     def clean_wording(self) -> str:
         if self.cleaned_data.get("consents") and not self.cleaned_data["wording"]:
             raise forms.ValidationError("Say what they agreed to.")
         return str(self.cleaned_data["wording"])
 
+    def clean_learning(self) -> bool:
+        if self.cleaned_data["learning"] and not self.cleaned_data.get("consents"):
+            raise forms.ValidationError("Learning needs consent to face recognition too.")
+        return bool(self.cleaned_data["learning"])
+
 
 class ConsentForm(forms.Form):
     wording = wording_field()
+    learning = learning_field()
 
 
 class UploadForm(forms.Form):

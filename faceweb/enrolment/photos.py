@@ -56,7 +56,7 @@ def shoot(file: IO[bytes]) -> Shot:
 
 
 @transaction.atomic
-def add_shots(shots: Mapping[Person, Iterable[Shot]], *, approved: bool = True) -> list[Photo]:
+def add_shots(shots: Mapping[Person, Iterable[Shot]], *, approved: bool = True, learnt: bool = False) -> list[Photo]:
     """Store portraits, each once. Nobody is enrolled without consent, even if they withdrew it a moment ago."""
     people = Person.objects.filter(pk__in=[person.pk for person in shots]).order_by("pk").select_for_update()
     consenting = set(people.filter(consent=ConsentState.GIVEN).values_list("pk", flat=True))
@@ -73,7 +73,7 @@ def add_shots(shots: Mapping[Person, Iterable[Shot]], *, approved: bool = True) 
             raise RefusedError(f"{person.name} would have more than {MAX_PHOTOS} photos. About nine are enough.")
         for source, shot in new.items():
             jpeg, box = shot.portrait.jpeg, shot.portrait.box.rounded()
-            photos.append(Photo(person=person, source=source, jpeg=jpeg, box=box, approved=approved))
+            photos.append(Photo(person=person, source=source, jpeg=jpeg, box=box, approved=approved, learnt=learnt))
             if shot.described:
                 vectors[source] = vars(shot.described)
     Photo.objects.bulk_create(photos, batch_size=200)
@@ -124,14 +124,15 @@ def enrol_shots(
         outcome.lookalikes = lookalikes(person, [shot.portrait for shot in new], galleries)
         # A member's photos that await approval must agree with each other, but they do not bind staff.
         known = person.photos.filter(approved=True) if approved else person.photos.all()
-        outcome.other_faces = [names[source] for source in _other_faces(comparer, known, new)]
+        outcome.other_faces = [names[source] for source in other_faces(comparer, known, new)]
     if not outcome.is_in_doubt:
         outcome.added = add_shots({person: new}, approved=approved)
         outcome.repeated = len(shots) - len(outcome.added)
     return outcome
 
 
-def _other_faces(comparer: Comparer, known: PhotoQuerySet, shots: list[Shot]) -> list[str]:
+def other_faces(comparer: Comparer, known: PhotoQuerySet, shots: list[Shot]) -> list[str]:
+    """The sources of the shots that show another face than the known photos."""
     faces = {shot.source: comparer.face(shot.described.vector) for shot in shots if shot.described}
     seen = {source: face for source, face in faces.items() if face is not None}
     odd = odd_ones(list(comparer.faces_of(known).values()), list(seen.values()), comparer.same_face)

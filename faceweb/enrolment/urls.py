@@ -20,6 +20,7 @@ urlpatterns = [
     path("people/<int:pk>/", people.person, name="person"),
     path("people/<int:pk>/enrol/", people.enrol, name="enrol"),
     path("people/<int:pk>/withdraw/", people.withdraw, name="withdraw"),
+    path("people/<int:pk>/learning/", people.change_learning, name="change_learning"),
     path("people/<int:pk>/photos/", people.review_photos, name="review_photos"),
     path("people/<int:pk>/detach/", people.detach_account, name="detach_account"),
     path("photos/waiting/", approval.waiting, name="waiting_photos"),

@@ -73,6 +73,18 @@ def people_open_to(user: User) -> PersonQuerySet:
     return Person.objects.filter(Q(pk__in=people_managed_by(user).values("pk")) | Q(user=user))
 
 
+def may_allow_learning(user: User, person: Person) -> bool:
+    """Whoever has an account answers for themselves. For the others, their staff record the answer."""
+    if person.user_id:
+        return person.user_id == user.pk
+    return people_managed_by(user).filter(pk=person.pk).exists()
+
+
+def may_teach(user: User, person: Person) -> bool:
+    """Whether their naming a face may add it to this person's photos. An assistant's only marks."""
+    return people_managed_by(user).filter(pk=person.pk).exists()
+
+
 def whole_records_open_to(user: User) -> PersonQuerySet:
     """A whole record spans galleries, so it is for its subject and for administrators."""
     return Person.objects.all() if user.is_superuser else Person.objects.filter(user=user)

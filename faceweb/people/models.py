@@ -31,6 +31,7 @@ class ConsentState(models.TextChoices):
 
 REFUSALS = (ConsentState.DECLINED, ConsentState.WITHDRAWN)
 MAX_SEARCH_WORDS = 8
+MAX_LEARNT_PHOTOS = 9  # for one person; as many as guided enrolment takes, so that they do not outweigh those
 
 
 class PersonQuerySet(models.QuerySet["Person"]):
@@ -104,6 +105,11 @@ class Person(models.Model):
     def consents(self) -> bool:
         return self.consent == ConsentState.GIVEN
 
+    @property
+    def allows_learning(self) -> bool:
+        """Consent to be recognised does not cover it: it takes an answer of its own."""
+        return bool(self.learning_consents.values_list("allowed", flat=True).first())
+
     @transaction.atomic
     def save_details(self) -> None:
         """Save a changed name, id or email, and have cameras use it. Imports still know them by the old name."""
@@ -136,6 +142,18 @@ class Person(models.Model):
             announce([self.pk], Change.DETAILS)
         else:
             forget_faces([self.pk])
+            self.record_learning(False, "It ended with their consent.", by, how)
+
+    @transaction.atomic
+    def record_learning(self, allowed: bool, wording: str, by: User | None, how: Consent.How) -> None:
+        """Whether pictures from cameras may be kept as their photos. A no deletes those that were, at once."""
+        consents = Person.objects.select_for_update().filter(pk=self.pk, consent=ConsentState.GIVEN).exists()
+        if allowed and not consents:
+            raise RefusedError("Learning needs consent to face recognition first.")
+        if allowed != self.allows_learning:
+            self.learning_consents.create(allowed=allowed, wording=wording, by=by, how=how)
+        if not allowed:
+            self.photos.unlearn()
 
 
 class Alias(models.Model):
@@ -193,9 +211,33 @@ class Consent(models.Model):
         return f"Consent {self.state}"
 
 
+class LearningConsent(models.Model):
+    """One decision on whether pictures from cameras may be kept as a person's photos. The latest holds."""
+
+    person = models.ForeignKey(Person, models.CASCADE, related_name="learning_consents")
+    allowed = models.BooleanField()
+    wording = models.TextField()
+    at = models.DateTimeField(default=timezone.now)
+    by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    how = models.CharField(max_length=10, choices=Consent.How)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"Learning consent {self.pk}"
+
+
 class PhotoQuerySet(models.QuerySet["Photo"]):
     def light(self) -> PhotoQuerySet:
         return self.defer("jpeg")
+
+    def originals(self) -> PhotoQuerySet:
+        """Those that say who someone is: enrolled, and approved."""
+        return self.filter(approved=True, learnt=False)
+
+    def only_learnt(self) -> PhotoQuerySet:
+        return self.filter(learnt=True)
 
     def locked_ids(self) -> list[int]:
         return list(self.select_for_update(of=["self"]).order_by("pk").values_list("pk", flat=True))
@@ -212,6 +254,13 @@ class PhotoQuerySet(models.QuerySet["Photo"]):
         announce(people, Change.FACE_DATA)
 
     @transaction.atomic
+    def unlearn(self) -> None:
+        """Delete the learnt ones. Models lose them in this transaction, with no wait for a worker."""
+        people = set(self.only_learnt().values_list("person", flat=True))
+        self.only_learnt().delete_locked()
+        announce(people, Change.UNLEARNT)
+
+    @transaction.atomic
     def approve(self) -> None:
         people = set(self.values_list("person", flat=True))
         self.update(approved=True)
@@ -221,6 +270,7 @@ class PhotoQuerySet(models.QuerySet["Photo"]):
 class Photo(models.Model):
     person = models.ForeignKey(Person, models.CASCADE, related_name="photos")
     approved = models.BooleanField(default=True)
+    learnt = models.BooleanField(default=False, db_default=False, editable=False)  # kept when staff named a face
     source = models.CharField(max_length=64, editable=False)  # the hash of the file that it was cut from
     added = models.DateTimeField(default=timezone.now, editable=False)
     box = models.JSONField(editable=False)

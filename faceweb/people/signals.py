@@ -9,6 +9,7 @@ from django.dispatch import Signal
 class Change(Enum):
     DETAILS = auto()  # cameras must read the names again
     FACE_DATA = auto()  # models must be trained again
+    UNLEARNT = auto()  # models must lose some photos of these people at once, in this transaction
     FORGOTTEN = auto()  # models must lose these people at once, in this transaction
 
 

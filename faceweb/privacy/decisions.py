@@ -12,7 +12,7 @@ from faceweb.accounts.models import AuditEntry, User
 from faceweb.attendance.models import Badge
 from faceweb.devices.models import Key
 from faceweb.enrolment.models import SuppressedHash
-from faceweb.people.models import REFUSALS, Consent, ConsentState, Person, forget_faces
+from faceweb.people.models import REFUSALS, Consent, ConsentState, LearningConsent, Person, forget_faces
 from faceweb.privacy.erasure import erase
 from faceweb.privacy.models import Erasure, ErasureRequest
 from faceweb.runtime import mail
@@ -41,6 +41,11 @@ TABLES = (
     ),
     Table(Person, ("id", "uuid", "merged", "consent"), REFUSALS_LOST),
     Table(Consent, ("person_id", "state", "at"), REFUSALS_LOST),
+    Table(
+        LearningConsent,
+        ("person_id", "allowed", "at"),
+        "Consent to learning: someone who took it back may have learnt photos again. Stop it again on their page.",
+    ),
     Table(Key, ("digest", "revoked"), "Revoked keys: a key or kiosk may work again. Check each gallery's devices."),
     Table(
         ErasureRequest,
@@ -65,6 +70,7 @@ def redo_decisions(before: Rows) -> None:
     _redo_erasures(before)
     people = _restored_people(before)
     _redo_refusals(before, people)
+    _redo_stopped_learning(before[LearningConsent], people)
     _redo_requests(before[ErasureRequest], people, accounts.get)
     revoked = [row["digest"] for row in before[Key] if row["revoked"]]
     Key.objects.filter(digest__in=revoked, revoked=None).update(revoked=timezone.now())
@@ -126,6 +132,13 @@ def _redo_refusals(before: Rows, people: dict[int, list[Person]]) -> None:
                 person.record_consent(ConsentState(state), "Decided after the backup.", None, Consent.How.RESTORE)
             elif number in refused_at and person.photos.filter(added__lt=refused_at[number]).exists():
                 forget_faces([person.pk])  # They have agreed again, but not to these.
+
+
+def _redo_stopped_learning(answers: list[Row], people: dict[int, list[Person]]) -> None:
+    for row in (row for row in answers if not row["allowed"]):
+        for person in people.get(row["person_id"], []):
+            if not person.learning_consents.filter(at__gt=row["at"]).exists():
+                person.record_learning(False, "Decided after the backup.", None, Consent.How.RESTORE)
 
 
 def _redo_replaced_badges(badges: list[Row], people: dict[int, list[Person]]) -> None:

@@ -27,6 +27,10 @@ def archive(person: Person) -> bytes:
         and {key: getattr(account, key) for key in ("username", "email", "date_joined", "last_login")},
         "single sign-on": list(account.sso_links.values("issuer", "subject")) if account else [],
         "consent": list(person.consent_records.values("state", "wording", "at", "how", recorded_by=F("by__username"))),
+        "consent to learning": list(
+            person.learning_consents.values("allowed", "wording", "at", "how", recorded_by=F("by__username"))
+        ),
+        "photos": list(person.photos.values("id", "added", "approved", "learnt")),
         "memberships": list(person.memberships.values("since", "until", "cancelled", name=gallery_name)),
         "groups": list(person.group_memberships.values("since", "until", name=F("group__name"))),
         "erasure requests": list(person.erasure_requests.values("asked", "state", "closed", "reason")),

@@ -14,6 +14,7 @@ FORMER_NAMES = {"devices_key": "galleries_key"}
 # A database that has not had the migration never had the table, so nothing of it is lost.
 ADDED_BY = {
     "enrolment_suppressedhash": ("enrolment", "0002_suppressed_hashes"),
+    "people_learningconsent": ("people", "0004_learning"),
     "privacy_erasurerequest": ("privacy", "0002_erasure_requests"),
 }
 

@@ -10,6 +10,7 @@ from faceweb.attendance.member_requests import MAX_WAITING
 from faceweb.attendance.self_service import remote_openings
 from faceweb.core.errors import RefusedError
 from faceweb.core.pages import page_of
+from faceweb.enrolment import learning
 from faceweb.enrolment.views.invitations import notice
 from faceweb.galleries import policy
 from faceweb.galleries.models import Gallery
@@ -30,6 +31,7 @@ def my_record(request: HttpRequest) -> HttpResponse:
             messages.warning(request, "You have asked to be erased. Take that request back first.")
             return redirect("my_record")
         person.record_consent(ConsentState.GIVEN, notice(request), person.user, Consent.How.SELF)
+        learning.answer(person, signed_in(request), allowed="learning" in request.POST)
         return redirect("enrol", person.pk)
     by_gallery, overall = rates.across(person, Gallery.objects.all())
     allowed = [gallery for gallery, _ in by_gallery if policy.member_checking_in(signed_in(request), gallery)]
@@ -45,7 +47,7 @@ def my_record(request: HttpRequest) -> HttpResponse:
         "overall": overall,
         "open_meetings": remote_openings(person, remote),
         "requests": person.member_requests.select_related("gallery", "meeting")[:MAX_WAITING],
-        "photos": person.photos.light(),
+        "photos": person.photos.filter(learnt=False).light(),
         "page": page_of(request, marks, 20),
         "sightings": person.sightings.select_related("gallery", "camera")[:10],
         "records": person.consent_records.select_related("by"),

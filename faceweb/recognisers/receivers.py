@@ -16,7 +16,7 @@ from faceweb.runtime import database
 @receiver(people_changed)
 def on_people_changed(people: Collection[int], change: Change, **_: Any) -> None:
     galleries = set(Membership.objects.filter(person__in=people).values_list("gallery", flat=True))
-    if change == Change.FORGOTTEN:
+    if change in (Change.FORGOTTEN, Change.UNLEARNT):
         for gallery in training.drop_models_of(set(people)):
             jobs.request(gallery.pk)
         transaction.on_commit(database.scrub)

@@ -13,6 +13,7 @@ from faceweb.accounts.access import signed_in
 from faceweb.accounts.forms import AccountForm
 from faceweb.accounts.views import sign_in
 from faceweb.core.addresses import absolute
+from faceweb.enrolment import learning
 from faceweb.enrolment.invitations import answering, sending
 from faceweb.enrolment.models import Invitation
 from faceweb.enrolment.views.inviting import invite
@@ -62,6 +63,7 @@ def _accept(request: HttpRequest, found: Invitation) -> HttpResponse:
     if not _give_account(request, person):
         return _page(request, "invitation", person, with_errors=True)
     answering.agree(found, notice(request))
+    learning.answer(person, signed_in(request), allowed="learning" in request.POST)
     return redirect("enrol", person.pk)
 
 

@@ -11,7 +11,7 @@ from faceweb.accounts.models import User
 from faceweb.core import spreadsheets
 from faceweb.core.errors import RefusedError
 from faceweb.core.pages import counted, numbers, page_of, posted, refusals_shown
-from faceweb.enrolment import roster
+from faceweb.enrolment import learning, roster
 from faceweb.enrolment.forms import NewPersonForm
 from faceweb.galleries import memberships, policy
 from faceweb.galleries.access import gallery_for
@@ -78,4 +78,6 @@ def new_person(request: HttpRequest, slug: str) -> HttpResponse:
     if not form.cleaned_data["consents"]:
         return redirect(person)
     person.record_consent(ConsentState.GIVEN, form.cleaned_data["wording"], signed_in(request), Consent.How.STAFF)
+    if form.cleaned_data["learning"]:
+        learning.answer(person, signed_in(request), allowed=True)
     return redirect("enrol", person.pk)

@@ -9,8 +9,8 @@ from django.views.decorators.http import require_POST
 from faceweb.accounts.access import administrator, signed_in
 from faceweb.core.addresses import absolute
 from faceweb.core.errors import RefusedError
-from faceweb.core.pages import counted, numbers, posted
-from faceweb.enrolment import photos
+from faceweb.core.pages import counted, numbers, posted, refusals_shown
+from faceweb.enrolment import learning, photos
 from faceweb.enrolment.approval import alerts, queue
 from faceweb.enrolment.forms import ConsentForm
 from faceweb.enrolment.invitations import answering
@@ -28,8 +28,13 @@ def _galleries(request: HttpRequest, person: Person) -> list[Gallery]:
 
 def person(request: HttpRequest, pk: int) -> HttpResponse:
     person, form = person_for(request, pk), ConsentForm(posted(request))
+    may_allow_learning = policy.may_allow_learning(signed_in(request), person)
+    if not may_allow_learning:
+        del form.fields["learning"]
     if form.is_valid():
         person.record_consent(ConsentState.GIVEN, form.cleaned_data["wording"], signed_in(request), Consent.How.STAFF)
+        if form.cleaned_data.get("learning"):
+            learning.answer(person, signed_in(request), allowed=True)
         return redirect("enrol", pk)
     galleries = _galleries(request, person)
     context = {
@@ -37,7 +42,8 @@ def person(request: HttpRequest, pk: int) -> HttpResponse:
         "form": form,
         "galleries": galleries,
         "gallery": galleries[0] if len(galleries) == 1 else None,
-        "photos": person.photos.filter(approved=True).light(),
+        "photos": person.photos.originals().light(),
+        "may_allow_learning": may_allow_learning,
         "waiting": next(iter(queue.examine([person], signed_in(request))), None),
         "records": person.consent_records.select_related("by"),
         "is_wholly_theirs": policy.people_wholly_of(signed_in(request)).filter(pk=pk).exists(),
@@ -53,6 +59,23 @@ def withdraw(request: HttpRequest, pk: int) -> HttpResponse:
     person.record_consent(state, "No face recognition.", user, Consent.How.SELF if themselves else Consent.How.STAFF)
     messages.success(request, "The face data is deleted. Marks are kept, and staff can mark by hand.")
     return redirect("my_record" if themselves else person)
+
+
+@require_POST
+def change_learning(request: HttpRequest, pk: int) -> HttpResponse:
+    """Carry out the buttons of enrolment/learning.html."""
+    person, user = person_for(request, pk, or_themselves=True), signed_in(request)
+    with refusals_shown(request):
+        if "allow" in request.POST:
+            learning.answer(person, user, allowed=True)
+            messages.success(request, "Learning is allowed.")
+        elif "stop" in request.POST:
+            learning.answer(person, user, allowed=False)
+            messages.success(request, "Learning is stopped, and the learnt photos are deleted.")
+        elif chosen := numbers(request.POST.getlist("photo")):
+            person.photos.filter(pk__in=chosen).unlearn()
+            messages.success(request, "The learnt photo is deleted.")
+    return redirect("my_record" if person.user_id == user.pk else person)
 
 
 @require_POST
