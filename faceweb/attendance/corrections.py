@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from faceweb.accounts.models import User
 from faceweb.attendance import evidence, marks
-from faceweb.attendance.models import CheckIn, Source
+from faceweb.attendance.models import CheckIn, Source, Tap
 from faceweb.core.errors import RefusedError
 from faceweb.enrolment.photos import Shot, enrol_shots
 from faceweb.galleries.models import Gallery
@@ -26,6 +26,8 @@ def correct(
     sighting = Sighting.objects.select_for_update().get(pk=sighting.pk)
     if person == sighting.person:
         return
+    if standing_tap(sighting):
+        raise RefusedError("Staff named this face with a tap. Undo that first.")
     if person and not person.consents:
         raise RefusedError(f"{person.name} has not consented to face recognition. Mark them by hand in the register.")
     if not sighting.corrected:
@@ -42,6 +44,10 @@ def correct(
     # Whether someone was at one meeting decides whether a later check-in of theirs counts at the next.
     neighbours = [other for each in meetings for other in evidence.overlapping(each)]
     marks.judge_again([each.pk for each in meetings + neighbours], by, CORRECTED if sighting.corrected else UNDONE)
+
+
+def standing_tap(sighting: Sighting) -> Tap | None:
+    return Tap.objects.filter(check_in__sighting=sighting, undone=None).first()
 
 
 def _move_face(sighting: Sighting, add_to_photos: bool, confirmed: bool) -> None:

@@ -11,7 +11,7 @@ from faceweb.attendance.judging.facts import ATTENDED, Direction, Source, Status
 from faceweb.devices.models import Key, Room
 from faceweb.galleries.models import Gallery
 from faceweb.history.models import Sighting
-from faceweb.people.models import Person
+from faceweb.people.models import Person, Photo
 from faceweb.schedule.models import Meeting
 
 __all__ = [
@@ -27,6 +27,7 @@ __all__ = [
     "MemberRequest",
     "Source",
     "Status",
+    "Tap",
 ]
 
 
@@ -60,6 +61,23 @@ class CheckIn(models.Model):
 
     def __str__(self) -> str:
         return f"Check-in {self.pk}"
+
+
+class Tap(models.Model):
+    """Staff named a face that was unknown. It holds all that came of that, so that it can be undone whole."""
+
+    face = models.UUIDField()  # of the `UnknownFace`
+    check_in = models.OneToOneField(CheckIn, models.CASCADE, related_name="tap")
+    photos = models.ManyToManyField(Photo, related_name="+")
+    has_taught = models.BooleanField(default=False)  # it stays true when the photos are deleted
+    at = models.DateTimeField(default=timezone.now)
+    undone = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="face_named_once", fields=["face"], condition=Q(undone=None))]
+
+    def __str__(self) -> str:
+        return f"Tap {self.pk}"
 
 
 class Leave(models.Model):

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from faceweb.attendance.views import badges, corrections, mark, meetings, register, requests, room
+from faceweb.attendance.views import badges, corrections, mark, meetings, register, requests, room, taps
 
 in_gallery = [
     path("meetings/", meetings.meetings, name="meetings"),
@@ -13,6 +13,9 @@ at_meeting = [
     path("arrivals/", register.arrivals, name="arrivals"),
     path("marks/<int:person>/", mark.mark, name="mark"),
     path("room/", room.room, name="room"),
+    path("unknown-face/", taps.offer, name="offer"),
+    path("taps/", taps.tap, name="tap"),
+    path("taps/<int:tap>/undo/", taps.undo, name="undo_tap"),
 ]
 
 urlpatterns = [

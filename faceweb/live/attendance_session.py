@@ -19,6 +19,7 @@ from faceweb.live.session import Reply, Session, SharedQueries
 from faceweb.live.situations import Situation
 from faceweb.live.trackers import Sight, Trackers
 from faceweb.live.unattended_desk import UnattendedDesk
+from faceweb.live.unknown_crops import UnknownCrops
 from faceweb.live.visitor import Visitor
 from faceweb.live.visits import Visits
 from faceweb.live.watched_desk import WatchedDesk
@@ -57,6 +58,7 @@ class AttendanceSession(Session):
     def _equip(self, credential: Credential) -> None:
         self._trackers = Trackers(credential.only_person)
         self._visits, self._coverage, self._desk = Visits(credential), CoverageLog(credential), Desk()
+        self._crops = UnknownCrops(self._visits)
         if source := credential.checks_in_as:
             door = Door(source, credential.key, credential.room, credential.browser, credential.scan)
             if credential.is_challenged:
@@ -82,8 +84,10 @@ class AttendanceSession(Session):
                 self._desk.note_who_is_still_there()
             self._desk.see(sights)
             faces = [self._face(frame, sight, recognisers, now) for sight in sights]
-            greeting = self._desk.greeting()
-        return {"faces": faces} | _about(situation, now) | ({"greeting": greeting} if greeting else {})
+            news: Reply = {"greeting": self._desk.greeting()}
+            if situation.offers_unknown_faces:
+                news["unknown"] = self._crops.step(frame, sights, self._serving)
+        return {"faces": faces} | _about(situation, now) | {field: value for field, value in news.items() if value}
 
     def _catch_up(self, situation: Situation, now: datetime) -> None:
         """See off those who have gone. When the meetings change, everyone in view arrives anew."""

@@ -1,6 +1,6 @@
 """What a camera serves just now. Each address of a socket has a function here, which is asked every second."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.utils import timezone
 
@@ -21,6 +21,7 @@ class Situation:
     place: str
     recognisers: dict[Gallery, Recogniser]
     meetings: list[Meeting]
+    offers_unknown_faces: bool = False  # for staff to name
 
 
 def in_gallery(visitor: Visitor, queries: SharedQueries, slug: str) -> Situation | None:
@@ -39,7 +40,8 @@ def at_meeting(visitor: Visitor, queries: SharedQueries, pk: int) -> Situation |
     credential = meeting and queries.once(credentials.in_gallery, visitor, meeting.gallery)
     if not meeting or not credential or credential.kind not in (Camera.Kind.WATCHED, Camera.Kind.KIOSK):
         return None
-    return _of_gallery(credential, queries, meeting.gallery, [meeting] if meeting.takes_staff_camera else [])
+    situation = _of_gallery(credential, queries, meeting.gallery, [meeting] if meeting.takes_staff_camera else [])
+    return replace(situation, offers_unknown_faces=credential.kind == Camera.Kind.WATCHED)
 
 
 def for_member(visitor: Visitor, queries: SharedQueries, slug: str) -> Situation | None:

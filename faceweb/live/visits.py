@@ -67,6 +67,9 @@ class Visits:
         visits[key].latest = now
         return visits[key] if member else None
 
+    def of_stranger(self, track: int) -> Visit | None:
+        return self._strangers.get(track)
+
     def end_lapsed(self, now: datetime) -> list[Visit]:
         """Forget the visits of those who have gone, and return the members'."""
         lapsed = [visit for visit in self._members.values() if abs(now - visit.latest) > VISIT_ENDS]

@@ -4,8 +4,9 @@ from collections.abc import Collection
 from concurrent.futures import Future
 from datetime import datetime
 
-from faceweb.attendance import check_ins
+from faceweb.attendance import check_ins, taps
 from faceweb.attendance.models import CheckIn
+from faceweb.history.models import Sighting
 from faceweb.live.coverage import CoverageLog
 from faceweb.live.desk import Desk
 from faceweb.live.outbox import has_failed, outbox, written
@@ -15,6 +16,7 @@ from recognition.picture import Picture
 from recognition.tracking import Track
 
 Arrival = tuple[CheckIn | None, str | None]  # and the status of their mark
+TRY_AGAIN: Arrival = (None, "")
 
 
 class WatchedDesk(Desk):
@@ -24,7 +26,8 @@ class WatchedDesk(Desk):
         self._departed: dict[Visit, Future[Arrival]] = {}  # since the last note
 
     def receive(self, visit: Visit, frame: Picture, track: Track, meetings: list[Meeting]) -> dict[str, str]:
-        if meetings and (visit not in self._arrivals or has_failed(self._arrivals[visit])):
+        earlier = self._arrivals.get(visit)
+        if meetings and (earlier is None or has_failed(earlier) or written(earlier) is TRY_AGAIN):
             self._arrivals[visit] = outbox.put(_check_in, meetings[0], visit)
             self._coverage.watch(self._arrivals[visit])
         _, status = written(self._arrivals.get(visit)) or (None, None)
@@ -43,6 +46,11 @@ class WatchedDesk(Desk):
 def _check_in(meeting: Meeting, visit: Visit) -> Arrival:
     assert visit.member
     sighting = visit.written_sightings().get(meeting.gallery_id)
+    if taps.was_just_undone(visit.member.pk, visit.latest):
+        # The name may rest on what that tap taught. If it is really them, the next model names them too.
+        Sighting.objects.filter(pk=sighting.pk if sighting else 0).delete()
+        visit.sightings = {}
+        return TRY_AGAIN
     check_in = check_ins.seen_by_staff_camera(meeting, visit.member.pk, visit.since, sighting)
     status = meeting.marks.filter(person=visit.member.pk).values_list("status", flat=True).first()
     return check_in, status if check_in else None

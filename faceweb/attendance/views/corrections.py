@@ -43,4 +43,4 @@ def correct(request: HttpRequest, pk: int) -> HttpResponse:
         return redirect(reverse("history", query={"gallery": gallery.slug}))
     snapshot = snapshots_open_to(user).filter(pk=pk).first()
     context = {"gallery": gallery, "sighting": sighting, "snapshot": snapshot, "form": form, "refusal": refusal}
-    return render(request, "attendance/correct.html", context)
+    return render(request, "attendance/correct.html", context | {"tap": corrections.standing_tap(sighting)})

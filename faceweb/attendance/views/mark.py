@@ -44,8 +44,8 @@ def mark(request: HttpRequest, pk: int, person: int) -> HttpResponse:
 
     counted = [each.id for each in evidence.evidence_for(meeting, [person]).counted(person)]
     withdrawn = meeting.check_ins.filter(person=person, withdrawn=True)
-    shown = (CheckIn.objects.filter(pk__in=counted) | withdrawn).select_related("sighting__camera").order_by("since")
-    check_ins = list(shown[:MAX_CHECK_INS_SHOWN])
+    shown = (CheckIn.objects.filter(pk__in=counted) | withdrawn).select_related("sighting__camera", "tap")
+    check_ins = list(shown.order_by("since")[:MAX_CHECK_INS_SHOWN])
     snapshots = snapshots_open_to(user).filter(pk__in=[each.sighting_id for each in check_ins])
     context = {
         "gallery": meeting.gallery,

@@ -8,7 +8,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from faceweb.accounts.access import signed_in
+from faceweb.accounts.models import User
 from faceweb.attendance import check_ins
+from faceweb.attendance.likely_members import Offer, Offers
 from faceweb.attendance.models import ATTENDED
 from faceweb.core.names import folded
 from faceweb.core.pages import numbers, refusals_shown
@@ -27,22 +29,25 @@ MAX_PHOTOS = 10
 MAX_FACES = 500  # in one photo
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Proposal:
     picture: str
     member: Member | None
     score: float
+    offer: Offer | None = None  # for an unknown face that is like some members
 
 
-def propose(recogniser: Recogniser, file: IO[bytes]) -> list[Proposal]:
+def propose(recogniser: Recogniser, file: IO[bytes], meeting: Meeting, by: User) -> list[Proposal]:
     picture, finder = read_photo(file), recogniser.pipeline.finder
     faces = finder.find(picture, smallest=LEAST_WIDTH) if isinstance(finder, ScanningFinder) else finder.find(picture)
     if len(faces) > MAX_FACES:
         raise UnusableImageError(f"It shows more than {MAX_FACES} faces. Photograph the room in parts.")
-    return [
-        Proposal(data_url(thumbnail(picture, verdict.face.box)), recogniser.member(verdict.person), verdict.score)
-        for verdict in recogniser.identify(picture, faces)
-    ]
+    proposals, offers = [], Offers(recogniser, meeting, by)
+    for verdict in recogniser.identify(picture, faces):
+        member = recogniser.member(verdict.person)
+        offer = None if member else offers.in_photo(picture, verdict.face)
+        proposals.append(Proposal(data_url(thumbnail(picture, verdict.face.box)), member, verdict.score, offer))
+    return proposals
 
 
 def room(request: HttpRequest, pk: int) -> HttpResponse:
@@ -55,20 +60,23 @@ def room(request: HttpRequest, pk: int) -> HttpResponse:
         try:
             if number >= MAX_PHOTOS:
                 raise UnusableImageError(f"Only {MAX_PHOTOS} photos are searched at a time.")
-            proposals += propose(recogniser, file)
+            proposals += propose(recogniser, file, meeting, signed_in(request))
         except UnusableImageError as error:
             messages.error(request, f"{file.name}: {error}")
     best = {each.member: each for each in sorted(proposals, key=lambda each: each.score) if each.member}
-    enrolled = dict(Photo.objects.filter(person__in=[m.pk for m in best], approved=True).values_list("person", "pk"))
+    enrolled = dict(Photo.objects.originals().filter(person__in=[m.pk for m in best]).values_list("person", "pk"))
     marks = {mark.person_id: mark for mark in meeting.marks.all()}
     members = sorted(best, key=lambda member: folded(member.name))
+    # A face that is most like someone who was recognised is probably them again, in another of the photos.
+    offered = [each for each in proposals if each.offer and each.offer.likely[0].member not in best]
     context = {
         "gallery": meeting.gallery,
         "meeting": meeting,
         "assisting": is_assisting(request, meeting.gallery),
         "searched": bool(files),
         "named": [(best[member], enrolled.get(member.pk), marks.get(member.pk)) for member in members],
-        "unknown": [each for each in proposals if not each.member],
+        "offers": [each.offer for each in offered],
+        "unknown": [each for each in proposals if not each.member and each not in offered],
     }
     return render(request, "attendance/room.html", context)
 
