@@ -79,7 +79,7 @@ def test_a_move_and_a_second_course_make_no_duplicate(gallery, tmp_path):
 
 
 def test_the_preview_asks_about_a_known_face_and_keeps_the_answers(owner, ada, alan):
-    files = {"Countess/a.jpg": (1, 7), "Twin/a.jpg": (2, 7), "Grace/a.jpg": (3, 1), "G. Hopper/a.jpg": (3, 1)}
+    files = {"Countess/a.jpg": (1, 8), "Twin/a.jpg": (2, 7), "Grace/a.jpg": (3, 1), "G. Hopper/a.jpg": (3, 1)}
     address, number = previewed(owner, files)
     page = owner.get(address).text
     assert all(f"looks like {who}" in page for who in ("Ada Lovelace (1815)", "Alan Turing", "Grace (new in this"))
