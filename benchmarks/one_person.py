@@ -11,7 +11,7 @@ import numpy as np
 from benchmarks import common
 from recognition import images, methods
 from recognition.arrays import Array, unit
-from recognition.matching.identity import DOUBLE_CHANCE, MIN_SAME_FACE, group_by_face, odd_ones
+from recognition.matching.identity import DOUBLE_CHANCE, MIN_SAME_FACE, Limit, group_by_face, odd_ones
 from recognition.portraits import portrait_of
 
 SETS = ("lfw", "gt", "imm", "webcam")  # The limits were chosen on the first.
@@ -40,15 +40,18 @@ def faces_in(folder: Path, method: str, weights: Path | None) -> list[Array]:
 
 
 def measure(people: list[Array], method: str) -> str:
-    limit, double = MIN_SAME_FACE[method], methods.METHODS[method].population.tail.exceeded(DOUBLE_CHANCE)
+    population = methods.METHODS[method].population
+    crowds = population.crowds(population.projection())
+    limit = Limit(MIN_SAME_FACE[method], crowds.lenient)
+    double = Limit(population.tail.exceeded(DOUBLE_CHANCE), crowds)
     split = sum(len(group_by_face(faces, limit)) > 1 for faces in people)
     pairs = list(permutations([list(faces[:ENROLLED]) for faces in people], 2))
     pairs = pairs[:: len(pairs) // MAX_PAIRS + 1]
     one, several = (np.mean([bool(odd_ones(own, other[:count], limit)) for own, other in pairs]) for count in (1, 5))
     means = np.array([unit(faces.mean(axis=0)) for faces in people])
-    confused = int((np.triu(means @ means.T, 1) >= double).sum())
+    confused = int((np.triu(crowds.table(means, means), 1) >= double.score).sum())
     halves = [[unit(half.mean(axis=0)) for half in np.array_split(faces, 2)] for faces in people]
-    found = np.mean([first @ second >= double for first, second in halves])
+    found = np.mean([bool(double.reached_by(first[None], second)) for first, second in halves])
     return f"{len(people)} | {split} | {one:.0%} | {several:.0%} | {confused} | {found:.0%}"
 
 

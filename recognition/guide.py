@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from recognition.arrays import Array
 from recognition.faces import Face
 from recognition.images import UnusableImageError
@@ -15,6 +17,7 @@ GOOD_WIDTH = 64  # pixels
 GOOD_BRIGHTNESS = 50
 PAUSE = 0.5  # seconds between shots
 PATIENCE = 2.5  # after which any good frame will do: not everyone can turn, and not every camera shows it
+STRANGER_CHANCE = 1e-3  # that someone else passes for the person in an earlier shot
 SAME_SHOT = 0.85  # correlation between glances
 
 
@@ -42,6 +45,7 @@ class Guide:
     def __init__(self, pipeline: Pipeline) -> None:
         self._pipeline, self._watcher = pipeline, pipeline.finder.watch()
         self._projection = pipeline.population.projection()
+        self._crowds = pipeline.population.crowds(self._projection).lenient
         self._glances: list[Array] = []
         self._vectors: list[Array] = []
         self._asked_at: float | None = None
@@ -65,9 +69,8 @@ class Guide:
         if waited < (PAUSE if is_wanted else PATIENCE):
             return Advice(faces, pose.request)
         vector = self._projection(self._pipeline.descriptor.describe(frame, face))
-        if self._vectors and max(vector @ each for each in self._vectors) < self._pipeline.population.tail.exceeded(
-            1e-3
-        ):
+        limit = self._pipeline.population.tail.exceeded(STRANGER_CHANCE)
+        if self._vectors and self._crowds.scores(vector, np.array(self._vectors)).max() < limit:
             return Advice(faces, "This does not look like the earlier shots. Face the camera, or start again")
         self._vectors.append(vector)
         self._glances.append(glance)

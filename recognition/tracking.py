@@ -29,7 +29,7 @@ FRAMES_BETWEEN_CHECKS = 30
 FRAMES_BETWEEN_TRIES = 3  # for a face that has no name
 FRAMES_UNSEEN = 4  # after which a track ends
 VERY_SAME_LOOK, SAME_LOOK, OTHER_LOOK = 0.97, 0.78, 0.45  # correlation between two glances
-UNCHANGED, PLAINLY_THE_SAME = 0.88, 0.65  # cosine between two looks
+UNCHANGED, PLAINLY_THE_SAME = 0.88, 0.65  # the cosine, and the score, between two looks
 MAX_LOOKS_PER_FRAME = 4
 RESEMBLING_STRANGERS = 5e-3  # the share of strangers whose score against one person counts as a resemblance
 
@@ -185,12 +185,12 @@ class Tracker:
             if trail.best is None or match.score > trail.best.score:
                 trail.best = _Look(projected, match.score)
             # A turned head may fall short of the enrolled photos, yet plainly be the face of a moment ago.
-            likeness = float(trail.best.vector @ projected)
+            likeness = float(model.scores(vector, model.people.index(match.nearest), trail.best.vector))
             trail.vouched = model.accepts(match) or likeness >= max(model.thresholds.live, PLAINLY_THE_SAME)
-            trail.drifted = likeness < UNCHANGED
+            trail.drifted = bool(trail.best.vector @ projected < UNCHANGED)
         if trail.person and trail.best:
-            own_score = model.means[model.people.index(trail.person)] @ projected
-            likeness = float(max(own_score, trail.best.vector @ projected))
+            row = model.people.index(trail.person)
+            likeness = float(model.scores(vector, row, np.array([model.means[row], trail.best.vector])).max())
             trail.resembles = likeness >= self.pipeline.population.tail.exceeded(RESEMBLING_STRANGERS)
         trail.tries = 0 if trail.vouched else trail.tries
         return trail
@@ -202,7 +202,8 @@ class Tracker:
             return False
         if trail.person and trail.tries >= LOOKS_TO_GIVE_UP:
             return True
-        return trail.look is not None and bool(trail.look @ projected < self.pipeline.population.tail.exceeded(1e-2))
+        limit = self.pipeline.population.tail.exceeded(1e-2)
+        return trail.look is not None and bool(model.crowds.scores(projected, trail.look) < limit)
 
     @staticmethod
     def _agreed(matches: list[Match], model: Model) -> str | None:

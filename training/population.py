@@ -1,4 +1,7 @@
-"""Fit each method's population: its scatter on most people, and the tail of strangers' scores on the rest."""
+"""Fit each method's population: its scatter on most people, and the tail of strangers' scores on the rest.
+
+The learned methods also get the averages of crowds, from FairFace.
+"""
 
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +18,7 @@ from recognition.matching.scatter import class_sums
 from recognition.matching.threshold import Tail
 from recognition.methods import METHODS, Method
 from recognition.picture import Picture
-from training import corpus, distort
+from training import corpus, crowds, distort
 from training.corpus import Sample
 
 COMPONENTS = 200
@@ -51,17 +54,21 @@ def describe(method: Method, weights: Path | None, samples: list[Sample]) -> tup
 def tail_of(population: Population, vectors: Array, labels: Array) -> Tail:
     """Score each photo against the mean of everyone who has several, leaving it out of its own."""
     _, classes, counts = np.unique(labels, return_inverse=True, return_counts=True)
-    projected = population.projection()(vectors)
+    projection = population.projection()
+    projected, scorer = projection(vectors), population.crowds(projection)
     sums = class_sums(projected, classes)
-    strangers = (projected @ unit(sums).T)[(classes[:, None] != np.arange(len(counts))) & (counts > 1)]
-    return Tail.of(strangers, (projected * unit(sums[classes] - projected)).sum(axis=1)[counts[classes] > 1])
+    strangers = scorer.table(projected, unit(sums))[(classes[:, None] != np.arange(len(counts))) & (counts > 1)]
+    return Tail.of(strangers, scorer.scores(projected, unit(sums[classes] - projected))[counts[classes] > 1])
 
 
 def main() -> None:
     parser = corpus.command_line(__doc__)
     parser.add_argument("methods", nargs="+", choices=METHODS)
     parser.add_argument("--weights", type=Path, help="the folder of sface's weights")
+    parser.add_argument("--data", type=Path, help="the folder of research data, for FairFace")
     options = parser.parse_args()
+    if not options.data and not all(METHODS[name].from_paper for name in options.methods):
+        parser.error("sface and builtin need --data")
     samples = corpus.load()
     held_out = list({sample.person for sample in samples if sample.held_out})
     for method in (METHODS[name] for name in options.methods):
@@ -70,6 +77,9 @@ def main() -> None:
         population = Population.of(
             vectors[~new], labels[~new], components=COMPONENTS, discriminant=method.discriminant, tail=Tail()
         )
+        if not method.from_paper:
+            crowding = crowds.fit(method, options.weights, options.data, population.projection(), vectors[~new])
+            population = replace(population, crowding=crowding)
         population = replace(population, tail=tail_of(population, vectors[new], labels[new]))
         population.save(method.population_file)
         print(f"{method.name}: {len(vectors)} vectors, {population.tail}")

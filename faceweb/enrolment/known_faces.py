@@ -97,8 +97,7 @@ class KnownFaces:
     def looking_like(self, faces: list[Array]) -> set[Candidate]:
         if not faces or not self._rows:
             return set()
-        scores = self._means[: len(self._rows)] @ _mean(faces)
-        alike = sorted(np.flatnonzero(scores >= self._comparer.double), key=lambda row: -scores[row])
+        alike = self._comparer.double.reached_by(self._means[: len(self._rows)], _mean(faces))
         candidates = list(self._rows) if alike else []
         return {candidates[row] for row in alike[:MAX_LOOKALIKES]}
 

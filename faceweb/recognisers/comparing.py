@@ -14,7 +14,8 @@ from faceweb.people.models import Photo, PhotoQuerySet
 from faceweb.recognisers.models import Description
 from recognition import methods
 from recognition.arrays import Array
-from recognition.matching.identity import DOUBLE_CHANCE, MIN_SAME_FACE
+from recognition.matching.crowding import Crowds
+from recognition.matching.identity import DOUBLE_CHANCE, MIN_SAME_FACE, Limit
 from recognition.matching.projection import Projection
 from recognition.methods import Method
 from recognition.portraits import Portrait
@@ -41,14 +42,14 @@ class Comparer:
         return cls(methods.best_method(settings.WEIGHTS_DIR))
 
     @property
-    def same_face(self) -> float:
+    def same_face(self) -> Limit:
         """Photos under one name that score less than this show two people."""
-        return MIN_SAME_FACE[self.method.name]
+        return Limit(MIN_SAME_FACE[self.method.name], _crowds(self.method.name).lenient)
 
     @property
-    def double(self) -> float:
+    def double(self) -> Limit:
         """Two people whose mean faces score this much are one person, or twins."""
-        return self.method.population.tail.exceeded(DOUBLE_CHANCE)
+        return Limit(self.method.population.tail.exceeded(DOUBLE_CHANCE), _crowds(self.method.name))
 
     def describe(self, portrait: Portrait) -> Described:
         vector = methods.load(self.method.name, settings.WEIGHTS_DIR).describe_known(portrait.picture, portrait.box)
@@ -72,6 +73,11 @@ class Comparer:
 @cache
 def _projection(method: str) -> Projection:
     return methods.METHODS[method].population.projection()
+
+
+@cache
+def _crowds(method: str) -> Crowds:
+    return methods.METHODS[method].population.crowds(_projection(method))
 
 
 @transaction.atomic

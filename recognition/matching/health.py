@@ -11,7 +11,6 @@ from recognition.matching.scatter import class_sums
 
 ENOUGH_PHOTOS = 3
 ENOUGH_NAMED = 0.6
-CHUNK = 1000
 
 
 @dataclass(frozen=True)
@@ -33,14 +32,15 @@ def examine(model: Model, vectors: Array, labels: Sequence[str], misfiled: Seque
     people, limits = np.array(model.people), model.thresholds
     classes = np.searchsorted(people, labels)
     projected, counts = model.projection(vectors), np.bincount(classes)
-    own = np.einsum("ij,ij->i", projected, unit(class_sums(projected, classes)[classes] - projected))
-    rival, rival_score = _nearest_other(projected, classes, model.means)
+    rest = unit(class_sums(projected, classes)[classes] - projected)
+    rival, rival_score = model.nearest_others(projected, classes)
+    lead = np.vecdot(projected, rest) - (np.vecdot(projected, model.means[rival]) if len(people) > 1 else -1)
     testable = counts[classes] > 1
-    named = testable & (own >= limits.photo) & (own - rival_score >= limits.margin)
+    named = testable & (model.scores(vectors, classes, rest) >= limits.photo) & (lead >= limits.margin)
     named[list(misfiled)] = False
-    twin, twin_score = _nearest_other(model.means, np.arange(len(people)), model.means)
+    twin, twin_score = model.nearest_others(model.means, np.arange(len(people)))
     pairs = {(min(one, twin[one]), max(one, twin[one])) for one in np.flatnonzero(twin_score >= limits.photo)}
-    misfits = np.flatnonzero(testable & (rival_score >= limits.photo) & (rival_score > own))
+    misfits = np.flatnonzero(testable & (rival_score >= limits.photo) & (lead < 0))
     return Health(
         float(named.sum() / testable.sum()) if testable.any() else None,
         people[counts < ENOUGH_PHOTOS].tolist(),
@@ -48,14 +48,3 @@ def examine(model: Model, vectors: Array, labels: Sequence[str], misfiled: Seque
         [(int(i), model.people[rival[i]]) for i in misfits if tuple(sorted((classes[i], rival[i]))) not in pairs],
         [(model.people[first], model.people[second]) for first, second in sorted(pairs)],
     )
-
-
-def _nearest_other(projected: Array, classes: Array, means: Array) -> tuple[Array, Array]:
-    nearest, best = [], []
-    for start in range(0, len(projected), CHUNK):
-        scores = projected[start : start + CHUNK] @ means.T
-        rows = np.arange(len(scores))
-        scores[rows, classes[start : start + CHUNK]] = -1
-        nearest.append(scores.argmax(axis=1))
-        best.append(scores[rows, nearest[-1]])
-    return np.concatenate(nearest), np.concatenate(best)

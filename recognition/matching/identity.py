@@ -1,10 +1,12 @@
 """Whether photos show one person. It needs no gallery's model, so it works before the first training."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from recognition.arrays import Array
+from recognition.matching.crowding import Crowds
 
 # The limits were chosen on lfw alone, and hold in the population's own projection.
 # One person's photos score less than this for under 1% of people.
@@ -13,17 +15,33 @@ MIN_SAME_FACE = {"sface": 0.25, "builtin": 0.2}
 DOUBLE_CHANCE = 1e-7
 
 
-def group_by_face(projected: Array, limit: float) -> list[list[int]]:
+@dataclass(frozen=True)
+class Limit:
+    """The score from which two faces count as one person's, and the crowds that it is reckoned with."""
+
+    score: float
+    crowds: Crowds
+
+    def reached_by(self, known: Array, face: Array) -> list[int]:
+        """The rows of the known faces that pass for this one, best first."""
+        near = np.flatnonzero(known @ face >= self.score)  # A score is never above its cosine.
+        scores = self.crowds.scores(face, known[near])
+        return [int(near[index]) for index in np.argsort(-scores) if scores[index] >= self.score]
+
+
+def group_by_face(projected: Array, limit: Limit) -> list[list[int]]:
     """Sort (n, k) unit vectors into faces, the one with most photos first.
 
-    This is average linkage: the two most alike groups are joined for as long as their photos score `limit` on average.
+    This is average linkage: the two most alike groups are joined for as long as their photos reach `limit` on average.
     """
+    if not len(projected):
+        return []
     groups = [[index] for index in range(len(projected))]
-    scores = projected @ projected.T
-    if scores.min(initial=1) >= limit:
-        return [list(range(len(projected)))] if groups else []
+    scores = limit.crowds.table(projected, projected)
+    if scores.min() >= limit.score:
+        return [list(range(len(projected)))]
     np.fill_diagonal(scores, -np.inf)
-    while scores.max() >= limit:
+    while scores.max() >= limit.score:
         kept, joined = sorted(divmod(int(scores.argmax()), len(scores)))
         sizes = [len(groups[kept]), len(groups[joined])]
         scores[kept] = scores[:, kept] = np.average(scores[[kept, joined]], axis=0, weights=sizes)
@@ -32,7 +50,7 @@ def group_by_face(projected: Array, limit: float) -> list[list[int]]:
     return sorted((sorted(group) for group in groups if group), key=len, reverse=True)
 
 
-def odd_ones(known: Sequence[Array], new: Sequence[Array], limit: float) -> list[int]:
+def odd_ones(known: Sequence[Array], new: Sequence[Array], limit: Limit) -> list[int]:
     """Which of the new unit vectors show another face than the known ones.
 
     With none known, the face that most of them show is taken as the right one. If there is a tie, all are in doubt.

@@ -8,9 +8,16 @@ from pathlib import Path
 import numpy as np
 
 from recognition.arrays import Array
+from recognition.matching.crowding import Crowds, MaskPenalty
 from recognition.matching.projection import Projection, lda, pca, principal_axes
 from recognition.matching.scatter import Scatter
 from recognition.matching.threshold import Tail
+
+
+@dataclass(frozen=True)
+class Crowding:
+    averages: Array  # (c, D)
+    mask_penalty: MaskPenalty
 
 
 @dataclass(frozen=True)
@@ -20,6 +27,7 @@ class Population:
     scatter: Scatter  # in that basis
     discriminant: bool  # whether LDA follows PCA
     tail: Tail
+    crowding: Crowding | None = None  # The papers' methods have none, and score by the plain cosine.
 
     @classmethod
     def of(cls, vectors: Array, labels: Array, *, components: int, discriminant: bool, tail: Tail) -> Population:
@@ -35,19 +43,32 @@ class Population:
         axes = self.basis @ (lda if self.discriminant else pca)(scatter)
         return Projection((self.mean + self.basis @ scatter.centre).astype(np.float32), axes.astype(np.float32))
 
+    def crowds(self, projection: Projection) -> Crowds:
+        return Crowds(projection(self.crowding.averages if self.crowding else np.zeros((0, len(self.mean)))))
+
+    @property
+    def mask_penalty(self) -> MaskPenalty:
+        return self.crowding.mask_penalty if self.crowding else MaskPenalty(np.zeros_like(self.mean))
+
     def save(self, path: Path) -> None:
+        arrays = dict(vars(self.scatter))
+        if self.crowding:
+            arrays |= {"crowds": self.crowding.averages, "mask_penalty": self.mask_penalty.to_array()}
         np.savez_compressed(
             path,
             mean=self.mean,
             basis=self.basis.astype(np.float16),
             discriminant=self.discriminant,
             tail=list(vars(self.tail).values()),
-            **vars(self.scatter),
+            **arrays,
         )
 
     @classmethod
     def load(cls, path: Path) -> Population:
         with np.load(path) as saved:
             scatter = Scatter(saved["centre"], saved["within"], saved["between"])
-            basis = saved["basis"].astype(np.float32)
-            return cls(saved["mean"], basis, scatter, bool(saved["discriminant"]), Tail(*saved["tail"].tolist()))
+            basis, tail = saved["basis"].astype(np.float32), Tail(*saved["tail"].tolist())
+            crowding = None
+            if "crowds" in saved:
+                crowding = Crowding(saved["crowds"], MaskPenalty.from_array(saved["mask_penalty"]))
+            return cls(saved["mean"], basis, scatter, bool(saved["discriminant"]), tail, crowding)

@@ -1,6 +1,7 @@
 """How well a face must score before it gets a name.
 
-Scores are cosines. They are modelled after Fisher's transform (atanh), where their tails are nearly Gaussian.
+Scores are cosines, less what a crowd shares. They are modelled after Fisher's transform (atanh), where
+their tails are nearly Gaussian.
 """
 
 from __future__ import annotations
@@ -14,10 +15,14 @@ import numpy as np
 
 from recognition.arrays import Array
 
-LEAST_PEOPLE = 400  # smaller galleries get this size's threshold: their strangers share their crowd and camera
+# The strangers at a small gallery's door are more like its members than random people are. It therefore gets the
+# threshold of a gallery several times its size, within these limits. In look-alike groups from lfw, under one
+# simulated light, that took 2 to 7 times.
+SIZE_FACTOR, MIN_SIZE, MAX_SIZE = 6, 40, 400
+MIN_PEOPLE = 3
 LOOKS_PER_VISIT = 25  # a stranger who lingers before a camera gets about this many different tries
 MARGIN = 0.7  # by which the best match must beat the second, in spreads of strangers' scores
-SPARE_TRUE_MATCHES = 0.03
+SPARE_TRUE_MATCHES = 0.02
 FOLDS = 4  # into which members are dealt, to play strangers in turn
 PRIOR_PEOPLE = 8  # the weight of the population's spread against a gallery's own
 
@@ -80,28 +85,41 @@ class Thresholds:
     margin: float
 
     @classmethod
-    def of(cls, tail: Tail, people: int, best_scores: Array, strictness: Strictness) -> Thresholds:
+    def of(cls, tail: Tail, people: int, best_scores: Array, strictness: Strictness, *, discounted: bool) -> Thresholds:
         """The stricter of what the population predicts and what the gallery shows.
 
-        `best_scores` holds members' best matches with themselves left out. Only its quartiles are used,
-        so a few look-alikes cannot raise the bar for everyone.
+        `best_scores` holds members' best matches with themselves left out. `discounted` says whether scores leave
+        out what a crowd shares.
         """
-
-        spare = max(tail.floor - tail.exceeded(Strictness.STANDARD.stranger_rate / LEAST_PEOPLE), 0)
+        # Plain cosines keep all that a room adds. So do scores in a gallery with too few others to show it.
+        size = min(max(SIZE_FACTOR * people, MIN_SIZE), MAX_SIZE) if discounted and people >= MIN_PEOPLE else MAX_SIZE
+        spare = max(tail.floor - tail.exceeded(Strictness.STANDARD.stranger_rate / MAX_SIZE), 0)
 
         def at(rate: float) -> float:
-            predicted = tail.exceeded(rate / max(people, LEAST_PEOPLE)) + spare
+            predicted = tail.exceeded(rate / max(people, size)) + spare
             if len(best_scores) == 0:
                 return predicted
-            lower, median, upper = np.quantile(_fisher(best_scores), [0.25, 0.5, 0.75])
-            # Move the population's distribution of a best score to this median. If the gallery's is wider,
-            # the excess is taken as Gaussian noise that pose and light add to each photo.
-            others = people - math.ceil(people / FOLDS)
-            usual = [tail.transformed(1 - share ** (1 / others)) for share in (0.25, 0.5, 0.75)]
-            excess = max((upper - lower) ** 2 - (usual[2] - usual[0]) ** 2, 0) * others / (others + PRIOR_PEOPLE)
-            noise = math.sqrt(excess) / (2 * _sigmas(0.25))
-            reach = math.hypot(tail.transformed(rate / people) - usual[1], noise * _sigmas(rate))
-            return max(predicted, math.tanh(median + reach))
+            return max(predicted, _shown_by_gallery(tail, people, best_scores, rate, discounted=discounted))
 
         rate = strictness.stranger_rate
         return cls(at(rate), at(rate / LOOKS_PER_VISIT), MARGIN * tail.spread)
+
+
+def _shown_by_gallery(tail: Tail, people: int, best_scores: Array, rate: float, *, discounted: bool) -> float:
+    """The score that this share of strangers would pass, if they scored as the gallery's members do.
+
+    The population's distribution of a best score is moved to the gallery's median. If the gallery's is wider, the
+    excess is taken as Gaussian noise that pose and light add to each photo. Only quartiles are used, so a few
+    look-alikes cannot raise the bar for everyone.
+    """
+    quartiles = (0.25, 0.5, 0.75)
+    others = people - math.ceil(people / FOLDS)
+    lower, median, upper = np.quantile(_fisher(best_scores), quartiles)
+    usual_lower, usual_median, usual_upper = (tail.transformed(1 - share ** (1 / others)) for share in quartiles)
+    excess = max((upper - lower) ** 2 - (usual_upper - usual_lower) ** 2, 0)
+    trust = others / (others + PRIOR_PEOPLE)
+    noise = math.sqrt(excess * trust) / (2 * _sigmas(0.25))
+    reach = math.hypot(tail.transformed(rate / people) - usual_median, noise * _sigmas(rate))
+    # With the room already discounted, an odd median among a few people is mostly chance.
+    shift = (median - usual_median) * (trust if discounted else 1)
+    return math.tanh(usual_median + shift + reach)

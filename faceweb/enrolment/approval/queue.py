@@ -66,10 +66,12 @@ def _alike_among(queue: list[Waiting]) -> list[tuple[Waiting, Waiting]]:
             if (vector := pipeline.describe_known(portrait.picture, portrait.box)) is not None:
                 vectors.append(vector)
                 owners.append(str(position))
+    if not vectors:
+        return []
     model = Model.fit(method.population, np.array(vectors), owners, adapt=False)
+    rows, scores = model.nearest_others(model.projection(np.array(vectors)), np.searchsorted(model.people, owners))
     pairs = set()
-    for vector, owner in zip(vectors, owners, strict=True):
-        for other, score in zip(model.people, model.means @ model.projection(vector), strict=True):
-            if other != owner and score >= model.thresholds.photo:
-                pairs |= {(int(owner), int(other)), (int(other), int(owner))}
+    for owner, row, score in zip(owners, rows, scores, strict=True):
+        if score >= model.thresholds.photo:
+            pairs |= {(int(owner), int(model.people[row])), (int(model.people[row]), int(owner))}
     return [(queue[one], queue[other]) for one, other in sorted(pairs)]
