@@ -117,9 +117,17 @@ def check_credentials(site, staff, old):
     assert staff.get("/admin/accounts/user/").status_code == 403
 
     program = {"Authorization": f"Bearer {old['key']}"}
-    address, photo = f"{site.url}/api/v1{HOME}/identify/", {"photo": faces.photo(1, 8)}
-    [face] = requests.post(address, headers=program, files=photo, timeout=60).json()["faces"]
-    assert face["person"] == "Ada Lovelace"  # With no worker, only the model of the first release can know her.
+    address, photo = f"{site.url}/api/v1{HOME}/identify/", {"photo": ("ada.jpg", faces.photo(1, 8).getvalue())}
+
+    def who():
+        [face] = requests.post(address, headers=program, files=photo, timeout=60).json()["faces"]
+        return face["person"]
+
+    # The first release's model names look-alike strangers, so it is set aside until a worker has replaced it.
+    assert who() is None
+    assert "Nobody is named until" in staff.get(f"{HOME}/").text
+    released.call(site, HERE / "upgraded.py", "do_a_workers_round")
+    assert who() == "Ada Lovelace"
 
     tablet, ada = f"faceweb_kiosk={old['kiosk']}", faces.scene(faces.head(1, 8))
     assert "/ws/v1/kiosk/" in Browser(site, tablet).get("/kiosk/").text

@@ -11,6 +11,8 @@ from faceweb.attendance import marks
 from faceweb.attendance.models import Mark, MarkChange
 from faceweb.history.models import Sighting
 from faceweb.privacy import retention
+from faceweb.recognisers import jobs, tasks
+from faceweb.recognisers.models import Job
 from faceweb.schedule.models import Meeting
 
 CAUSES = ("cancelled_by_hand", "on_day_off", "off_timetable")
@@ -44,6 +46,13 @@ def report():
         retention.enforce()
     assert not Sighting.objects.exists()
     print(json.dumps(stages | {"without sightings": judged_again()}, default=str))
+
+
+def do_a_workers_round():
+    """Nobody asks for a training: the periodic sweep must notice by itself."""
+    tasks.sweep()
+    for gallery in list(Job.objects.filter(state=Job.State.QUEUED).values_list("gallery", flat=True)):
+        jobs.train(gallery)
 
 
 def sign_in():
