@@ -56,12 +56,13 @@ def _describe(method: Method, weights: Path | None, data: Path) -> tuple[Array, 
             described.append(
                 [pipeline.descriptor.describe(v, pipeline.finder.locate(v, face.box) or face) for v in views]
             )
-    vectors = np.array(described)
+    vectors: Array = np.array(described)
     return vectors[:, :1], vectors[:, 1:]
 
 
 def _averages(projection: Projection, views: Array, count: int) -> Array:
-    vectors, people = np.concatenate(views), np.arange(len(views)).repeat(views.shape[1])
+    vectors: Array = np.concatenate(views)
+    people = np.arange(len(views)).repeat(views.shape[1])
     clusters = KMeans(count, n_init=20, random_state=0).fit_predict(projection(vectors))
     is_large = [len(set(people[clusters == cluster])) >= MIN_PEOPLE for cluster in range(count)]
     return np.asarray(class_sums(vectors, clusters) / np.bincount(clusters)[:, None], np.float32)[is_large]
