@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import cmath
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -100,6 +100,7 @@ class Face:
     box: Box
     landmarks: Array  # (5, 2), in the order of STANDARD_LANDMARKS
     confidence: float = 1.0
+    quarter_turns: int = 0  # clockwise; not 0 in a photo that lies on its side or is upside down
 
     @cached_property
     def square(self) -> Square:
@@ -124,10 +125,10 @@ class Face:
     def moved(self, scale: float = 1, shift: complex = 0) -> Face:
         """This face in a picture that was scaled and then shifted."""
         box = self.box.scaled(scale)
-        return Face(
-            Box.around(box.centre + shift, box.width, box.height),
-            self.landmarks * scale + [shift.real, shift.imag],
-            self.confidence,
+        return replace(
+            self,
+            box=Box.around(box.centre + shift, box.width, box.height),
+            landmarks=self.landmarks * scale + [shift.real, shift.imag],
         )
 
 

@@ -8,6 +8,7 @@ from recognition.finders.scanning import ScanningFinder
 from recognition.images import Frame, UnusableImageError, to_jpeg
 from recognition.picture import Picture
 from recognition.quality import flaw_of
+from recognition.rotation import UprightView
 
 MARGIN = 2.0  # the crop's side, in face heights
 MAX_FACE_WIDTH = 160  # pixels; no method looks closer
@@ -26,6 +27,10 @@ class Portrait:
 
     @classmethod
     def of(cls, picture: Picture, face: Face) -> "Portrait":
+        """The portrait is upright, also where the picture is not."""
+        if face.quarter_turns:
+            view = UprightView(picture, face.quarter_turns)
+            picture, face = view, view.from_original.face(face)
         side = face.box.height * MARGIN
         crop = Box(*(Box.around(face.box.centre, side, side) & picture.box).rounded()) & picture.box
         scale = min(MAX_FACE_WIDTH / face.box.width, 1)
@@ -33,8 +38,10 @@ class Portrait:
         return cls(to_jpeg(picture.scaled(scale, within=crop), quality=93), box)
 
 
-def thumbnail(picture: Picture, box: Box) -> bytes:
-    return to_jpeg(picture.cut(Square(box.centre, box.height * 1.25), THUMBNAIL), quality=80)
+def thumbnail(picture: Picture, box: Box, quarter_turns: int = 0) -> bytes:
+    """Given a face's box and its `quarter_turns`, the thumbnail is upright."""
+    height = box.width if quarter_turns % 2 else box.height
+    return to_jpeg(picture.cut(Square(box.centre, height * 1.25 * 1j**quarter_turns), THUMBNAIL), quality=80)
 
 
 def subject(picture: Picture, faces: list[Face]) -> Face:
@@ -49,6 +56,8 @@ def subject(picture: Picture, faces: list[Face]) -> Face:
     return main
 
 
-def portrait_of(picture: Picture, finder: ScanningFinder) -> Portrait:
-    faces = finder.find(picture, smallest=max(32, max(picture.width, picture.height) / 24)) or finder.find(picture)
+def portrait_of(picture: Picture, finder: ScanningFinder, *, is_upright: bool = False) -> Portrait:
+    """`is_upright` spares a camera's frame the search in other directions."""
+    find = finder.find_upright if is_upright else finder.find
+    faces = find(picture, smallest=max(32, max(picture.width, picture.height) / 24)) or find(picture)
     return Portrait.of(picture, subject(picture, faces))

@@ -3,7 +3,7 @@
 import itertools
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import cv2
 import numpy as np
@@ -13,14 +13,16 @@ from recognition.faces import Box, Face, Square, distinct
 from recognition.finders.landmarks import LandmarkRegression
 from recognition.finders.skin import skin_gaussian
 from recognition.picture import Picture
+from recognition.rotation import UprightView
 from recognition.trace import Trace
 
-SMALLEST_FACE = 48  # pixels wide
+MIN_FACE_WIDTH = 48  # pixels
 TILE = 24  # in smallest faces; bounds the memory of one scan
 TILE_MARGIN = 5
-MOST_FACES_IN_A_FRAME = 20
+MAX_FACES_IN_A_FRAME = 20
 STILL_THERE = 0.7
 SETTLED_SHIFT = 0.06  # in sides of the face
+LIKELY_UPRIGHT, PLAINLY_UPRIGHT = 0.97, 0.999  # the regression's confidence
 
 
 class ScanningFinder(ABC):
@@ -42,29 +44,73 @@ class ScanningFinder(ABC):
             moved = self.landmarks.fit(picture, moved.square)
         return moved if moved.confidence >= STILL_THERE and moved.box.overlap(picture.box) > 0.5 else None
 
-    def find(self, picture: Picture, trace: Trace | None = None, smallest: float | None = None) -> list[Face]:
-        """By default, faces under a 64th of a large photo's longer side are passed over."""
-        smallest = smallest or max(SMALLEST_FACE, max(picture.width, picture.height) / 64)
-        squares = (square for tile, size in _tiles(picture.box, smallest) for square in self.scan(picture, tile, size))
-        return list(self.newcomers(picture, squares))
+    def scan_still(self, picture: Picture, within: Box, smallest: float) -> list[Square]:
+        """As `scan`, for a picture that gets no second chance, and so is worth more effort than a live frame."""
+        return self.scan(picture, within, smallest)
 
-    def newcomers(self, picture: Picture, squares: Iterable[Square], known: Iterable[Face] = ()) -> Iterator[Face]:
-        """Confirm each square, unless it is only another view of a face that is already found."""
-        faces = list(known)
-        for square in squares:
-            if all(abs(square.centre - face.square.centre) > 0.3 * abs(face.square.side) for face in faces):
-                found = self.confirm(picture, square)
-                if found and all(found.box.overlap(face.box) < 0.5 for face in faces):
-                    faces.append(found)
-                    yield found
+    def confirm_still(self, picture: Picture, square: Square) -> Face | None:
+        return self.confirm(picture, square)
+
+    def find(self, picture: Picture, trace: Trace | None = None, smallest: float | None = None) -> list[Face]:
+        """Every face in a photo, whichever way up it is, placed in the photo as it was given.
+
+        Finding something does not show which way is up: YuNet finds many faces upside down, with the eyes on the chin.
+        The landmark regression knows only upright faces, so it chooses.
+        """
+        best = self.find_upright(picture, smallest)
+        best_votes = self._votes_for_upright(picture, best)
+        for quarter_turns in (1, 3, 2):
+            if best_votes == math.inf:
+                break
+            view = UprightView(picture, quarter_turns)
+            faces = self.find_upright(view, smallest)
+            votes = self._votes_for_upright(view, faces)
+            if votes > best_votes:
+                best, best_votes = [view.to_original.face(face) for face in faces], votes
+        return best
+
+    def _votes_for_upright(self, picture: Picture, faces: list[Face]) -> float:
+        """About one for each face that is likely to be upright. A face that plainly is settles the matter."""
+        votes = 0.0
+        for face in faces:
+            confidence = self.landmarks.fit(picture, face.square).confidence
+            if confidence >= PLAINLY_UPRIGHT:
+                return math.inf
+            if confidence >= LIKELY_UPRIGHT:
+                votes += confidence
+        return votes
+
+    def find_upright(self, picture: Picture, smallest: float | None = None) -> list[Face]:
+        """By default, faces under a 64th of a large photo's longer side are left out."""
+        smallest = smallest or max(MIN_FACE_WIDTH, max(picture.width, picture.height) / 64)
+        # Large faces come first. A small tile may take a part of one for a face, which would then hide the whole.
+        tiles = sorted(_tiles(picture.box, smallest), key=lambda tile: -tile[1])
+        squares = (square for tile, size in tiles for square in self.scan_still(picture, tile, size))
+        return list(newcomers(picture, squares, self.confirm_still))
 
     def locate(self, picture: Picture, known: Box) -> Face | None:
-        faces = self.find(picture, smallest=max(known.width / 2, 24))
+        faces = self.find_upright(picture, smallest=max(known.width / 2, 24))
         face = max(faces, key=lambda face: (face.box & known).area, default=None)
         return face if face and face.box.overlap(known) > 0.5 else None
 
     def watch(self) -> "Scout":
         return Scout(self)
+
+
+def newcomers(
+    picture: Picture,
+    squares: Iterable[Square],
+    confirm: Callable[[Picture, Square], Face | None],
+    known: Iterable[Face] = (),
+) -> Iterator[Face]:
+    """Confirm each square, unless it is only another view of a face that is already found."""
+    faces = list(known)
+    for square in squares:
+        if all(abs(square.centre - face.square.centre) > 0.3 * abs(face.square.side) for face in faces):
+            found = confirm(picture, square)
+            if found and all(found.box.overlap(face.box) < 0.5 for face in faces):
+                faces.append(found)
+                yield found
 
 
 def _tiles(whole: Box, smallest: float) -> Iterator[tuple[Box, float]]:
@@ -135,7 +181,8 @@ class Scout:
         return int(np.count_nonzero(changed & (skin_gaussian().distance(frame.scaled(scale)) < 6))) >= 6
 
     def _newcomers(self, frame: Picture, known: list[Face]) -> list[Face]:
-        smallest = max(SMALLEST_FACE, max(frame.width, frame.height) / TILE)
-        squares = self._finder.scan(frame, frame.box, smallest)[: 3 * MOST_FACES_IN_A_FRAME]
-        found = itertools.islice(self._finder.newcomers(frame, squares, known), MOST_FACES_IN_A_FRAME - len(known))
+        smallest = max(MIN_FACE_WIDTH, max(frame.width, frame.height) / TILE)
+        squares = self._finder.scan(frame, frame.box, smallest)[: 3 * MAX_FACES_IN_A_FRAME]
+        confirmed = newcomers(frame, squares, self._finder.confirm, known)
+        found = itertools.islice(confirmed, MAX_FACES_IN_A_FRAME - len(known))
         return [self._finder.follow(frame, face) or face for face in found]
