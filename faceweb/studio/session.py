@@ -80,7 +80,7 @@ class Studio(Session):
 
     def _learn(self, frame: Picture, tracker: Tracker) -> str:
         try:
-            self._portraits.append(portrait_of(frame, methods.best_finder(settings.WEIGHTS_DIR)))
+            self._portraits.append(portrait_of(frame, methods.best_finder(settings.WEIGHTS_DIR), is_upright=True))
         except UnusableImageError as error:
             return str(error)
         if len(self._portraits) == LESSON_PHOTOS:

@@ -46,7 +46,8 @@ def propose(recogniser: Recogniser, file: IO[bytes], meeting: Meeting, by: User)
     for verdict in recogniser.identify(picture, faces):
         member = recogniser.member(verdict.person)
         offer = None if member else offers.in_photo(picture, verdict.face)
-        proposals.append(Proposal(data_url(thumbnail(picture, verdict.face.box)), member, verdict.score, offer))
+        upright = thumbnail(picture, verdict.face.box, verdict.face.quarter_turns)
+        proposals.append(Proposal(data_url(upright), member, verdict.score, offer))
     return proposals
 
 
