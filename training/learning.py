@@ -1,4 +1,4 @@
-"""The layers, the training loop and the export that our three networks share."""
+"""The layers, the training loop and the export that our networks share."""
 
 import time
 from collections.abc import Callable

@@ -1,6 +1,7 @@
 """Train the learned dynamic template on small scenes of faces and clutter."""
 
 import cmath
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -10,15 +11,23 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from recognition.arrays import Array, Image
-from recognition.faces import Square
+from recognition.faces import Box, Face, Square
 from recognition.finders.learned_template import SIDE, STRIDE, local_contrast
 from recognition.picture import Picture
-from training import corpus, distort, learning
+from recognition.weights import YUNET
+from training import corpus, distort, fairface, learning
+from training.corpus import Sample
+from training.label import MIRRORED_ORDER, label
 from training.learning import layer
 
 SCENE = 64
 BATCH = 64
+EASY_STEPS = 2000
 FACE, IGNORED, NO_FACE = 1, -1, 0
+MIN_CONFIDENCE = 0.75  # of a label that is learnt from
+# Press photos are nearly all of adults who face the camera, so other faces get a fixed share of the scenes.
+PRESS_SHARE, EVERYDAY_SHARE, TURNED_SHARE = 0.55, 0.2, 0.25
+MIN_TURN, PROFILE_TURN = 0.3, 0.7  # eye distances
 _ROWS, _COLUMNS = np.mgrid[: SCENE // STRIDE, : SCENE // STRIDE]
 _CELLS = (_COLUMNS + 1j * _ROWS) * STRIDE
 
@@ -29,13 +38,59 @@ def build() -> nn.Module:
     )
 
 
+def everyday_photos(data: Path) -> list[Sample]:
+    """The fitting half of FairFace, labelled as `training.label` does."""
+    detector = cv2.FaceDetectorYN.create(str(YUNET.path_in(data / "weights")), "", (320, 320), 0.4)
+    samples = []
+    for photo in fairface.fitting_half(data):
+        image = np.asarray(cv2.imread(str(photo.path)))
+        faces = [Face(Box(*row[:4]), row[4:14].reshape(5, 2), row[14]) for row in label(detector, image)]
+        samples.append(Sample(photo.person, Picture.of(image), faces))
+    return samples
+
+
+def mirrored(sample: Sample) -> Sample:
+    width = sample.picture.width
+    faces = [
+        Face(
+            Box.around(width - face.box.centre.conjugate(), face.box.width, face.box.height),
+            face.landmarks[MIRRORED_ORDER] * [-1, 1] + [width, 0],
+            face.confidence,
+        )
+        for face in sample.faces
+    ]
+    return Sample(sample.person, Picture.of(cv2.flip(sample.picture.level(), 1)), faces)
+
+
+def clear_faces(samples: list[Sample]) -> list[tuple[Sample, Square, float]]:
+    """Each face that is worth a scene: its photo, its square and how far it is turned."""
+    return [
+        (sample, face.square, abs(face.turn))
+        for sample in samples
+        for face in sample.faces
+        if face.confidence > MIN_CONFIDENCE and face.box.overlap(sample.picture.box) > 0.75
+    ]
+
+
 class Scenes:
-    def __init__(self) -> None:
-        self.samples = [sample for sample in corpus.load() if not sample.held_out]
+    def __init__(self, press: list[Sample], everyday: list[Sample]) -> None:
+        press = press + [mirrored(each) for each in press if any(abs(face.turn) > MIN_TURN for face in each.faces)]
+        everyday = everyday + [mirrored(each) for each in everyday]
+        self.samples = press + everyday
+        self.heroes = clear_faces(self.samples)
+        is_press = np.arange(len(self.heroes)) < len(clear_faces(press))
+        turns = np.array([turn for _, _, turn in self.heroes])
+        turned = (turns > MIN_TURN) * np.minimum(turns, PROFILE_TURN) ** 3
+        kinds = ((is_press, PRESS_SHARE), (~is_press, EVERYDAY_SHARE), (turned, TURNED_SHARE))
+        chances = np.sum([share * weights / max(weights.sum(), 1) for weights, share in kinds], axis=0)
+        self.cumulative = np.cumsum(chances) / chances.sum()
         random = np.random.default_rng(0)
         self.clutter = [Picture.of(distort.clutter(random, 200)) for _ in range(1500)]
         mask = np.pad(np.full((200, 200), 255, np.uint8), 25)
         self.mask = Picture.of(cv2.GaussianBlur(mask, (0, 0), 8))
+
+    def hero(self, random: Generator) -> tuple[Sample, Square, float]:
+        return self.heroes[np.searchsorted(self.cumulative, random.random())]
 
     def backdrop(self, random: Generator) -> Image:
         """Clutter, or a photo upside down: real textures, and no face to be found."""
@@ -52,8 +107,7 @@ class Scenes:
 
     def scene(self, random: Generator) -> tuple[Image, Array]:
         """A picture, and for each cell its label and the offset, size and tilt of its face."""
-        sample = self.samples[random.integers(len(self.samples))]
-        hero = sample.faces[random.integers(len(sample.faces))].square
+        sample, hero, _ = self.hero(random)
         side = SIDE * np.exp(random.uniform(-0.3, 0.3) if random.random() < 0.75 else random.uniform(0.3, 2))
         span = hero.side * cmath.rect(SCENE / side, np.clip(random.normal(0, 0.3), -0.8, 0.8))
         view = Square(hero.centre + span * complex(*random.uniform(-0.42, 0.42, 2)), span)
@@ -68,7 +122,7 @@ class Scenes:
             shape = cmath.log(face.square.side / span * SCENE / SIDE)
             if abs(shape.real) < 0.7:
                 targets[0][np.abs(offsets) < 8] = IGNORED
-            if abs(shape.real) < 0.31 and face.confidence > 0.75:
+            if abs(shape.real) < 0.31 and face.confidence > MIN_CONFIDENCE:
                 near = (np.abs(offsets) < 3.2) & (alpha[::STRIDE, ::STRIDE] > 0.8)
                 for plane, value in enumerate(
                     [FACE, offsets.real / STRIDE, offsets.imag / STRIDE, shape.real, shape.imag]
@@ -80,9 +134,11 @@ class Scenes:
 def main() -> None:
     parser = corpus.command_line(__doc__)
     parser.add_argument("--steps", type=int, default=9000)
+    parser.add_argument("--fairface", type=Path, metavar="DATA", help="also learn from FairFace, in this folder")
     options = parser.parse_args()
     torch.manual_seed(0)
-    net, scenes = build(), Scenes()
+    press = [sample for sample in corpus.load() if not sample.held_out]
+    net, scenes = build(), Scenes(press, everyday_photos(options.fairface) if options.fairface else [])
 
     def loss_at(step: int) -> Tensor:
         random = np.random.default_rng(step)
@@ -93,7 +149,11 @@ def main() -> None:
         targets = torch.from_numpy(np.array(planes)).permute(0, 2, 3, 1)
         faces, others = targets[..., 0] == FACE, targets[..., 0] == NO_FACE
         misses = functional.softplus(-output[faces][:, 0]).mean()
-        false_alarms = functional.softplus(output[others][:, 0]).topk(4 * BATCH).values.mean()
+        alarms = functional.softplus(output[others][:, 0])
+        # Shown only its worst mistakes from the start, the network settles for even odds everywhere.
+        progress = min(step / EASY_STEPS, 1)
+        worst = round(len(alarms) ** (1 - progress) * (4 * BATCH) ** progress)
+        false_alarms = alarms.topk(worst).values.mean() + alarms.mean()
         placing = ((output[faces] - targets[faces])[:, 1:].abs() * torch.tensor([0.3, 0.3, 1, 1])).sum(1).mean()
         return misses + false_alarms + placing
 
