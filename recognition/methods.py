@@ -82,7 +82,7 @@ METHODS = {
             "Our own small networks: the quickest, with nothing to download",
             lambda _: _builtin_finder(),
             lambda _: NetworkDescriptor(),
-            assets=("template.onnx", "landmarks.onnx", "descriptor.onnx"),
+            assets=("template.onnx", "landmarks.onnx", "verifier.onnx", "descriptor.onnx"),
         ),
         Method(
             "fisherfaces",
