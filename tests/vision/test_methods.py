@@ -67,14 +67,10 @@ def test_someone_enrolled_twice_is_not_named_either_way(learned):
     assert names(learned, model, ASTRONAUT) == [None]
 
 
-@pytest.mark.parametrize("side", [-1, 1])
-@pytest.mark.parametrize(
-    ("learned", "scale", "degrees"),
-    [("builtin", 0.52, 30), ("builtin", 1.5, 30), ("sface", 1, 15)],
-    indirect=["learned"],
-)
-def test_small_large_tilted_dark_and_grey_faces_are_named(learned, side, degrees, scale):
-    moved = cv2.warpAffine(ASTRONAUT, cv2.getRotationMatrix2D((315, 235), side * degrees, scale), (640, 480))
+@pytest.mark.parametrize("degrees", [-30, 30])
+@pytest.mark.parametrize("scale", [0.52, 1, 1.5])
+def test_small_large_tilted_dark_and_grey_faces_are_named(learned, degrees, scale):
+    moved = cv2.warpAffine(ASTRONAUT, cv2.getRotationMatrix2D((315, 235), degrees, scale), (640, 480))
     dim = cv2.cvtColor(moved, cv2.COLOR_BGR2GRAY) // 3
     assert names(learned, knowing(learned, Eileen=ASTRONAUT), dim) == ["Eileen"]
 
