@@ -60,25 +60,19 @@ class ScanningFinder(ABC):
         best = self.find_upright(picture, smallest)
         best_votes = self._votes_for_upright(picture, best)
         for quarter_turns in (1, 3, 2):
-            if best_votes == math.inf:
+            if any(vote >= PLAINLY_UPRIGHT for vote in best_votes):
                 break
             view = UprightView(picture, quarter_turns)
             faces = self.find_upright(view, smallest)
             votes = self._votes_for_upright(view, faces)
-            if votes > best_votes:
+            if len(votes) > len(best_votes):  # In a tie, the photo stays as it was sent.
                 best, best_votes = [view.to_original.face(face) for face in faces], votes
         return best
 
-    def _votes_for_upright(self, picture: Picture, faces: list[Face]) -> float:
-        """About one for each face that is likely to be upright. A face that plainly is settles the matter."""
-        votes = 0.0
-        for face in faces:
-            confidence = self.landmarks.fit(picture, face.square).confidence
-            if confidence >= PLAINLY_UPRIGHT:
-                return math.inf
-            if confidence >= LIKELY_UPRIGHT:
-                votes += confidence
-        return votes
+    def _votes_for_upright(self, picture: Picture, faces: list[Face]) -> list[float]:
+        """The regression's confidence in each face that it takes for upright."""
+        confidences = (self.landmarks.fit(picture, face.square).confidence for face in faces)
+        return [confidence for confidence in confidences if confidence >= LIKELY_UPRIGHT]
 
     def find_upright(self, picture: Picture, smallest: float | None = None) -> list[Face]:
         """By default, faces under a 64th of a large photo's longer side are left out."""
