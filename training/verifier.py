@@ -96,7 +96,7 @@ def main() -> None:
         # Mistakes that still fool the network come up more often.
         drawn = random.integers(len(others), size=(OTHERS, 3))
         chosen = drawn[np.arange(OTHERS), (weights[drawn] * random.random(drawn.shape)).argmax(axis=1)]
-        crops = [jittered(*each, random) for each in faces + [others[index] for index in chosen]]
+        crops = [jittered(picture, square, random) for picture, square in faces + [others[index] for index in chosen]]
         batch = distort.through_a_camera(torch.from_numpy(np.array(crops))[:, None] / 255, softest=0.5)
         log_odds = learning.run(net, distort.standardised(cut_off(batch)))[:, 0]
         false_alarms = functional.softplus(log_odds[FACES:])
