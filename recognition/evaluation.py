@@ -2,13 +2,18 @@
 
 People are dealt into five folds. Each fold in turn plays the strangers, while everyone else is
 enrolled from their first photos and tested on the rest.
+
+scikit-learn takes a second to import, so only code that measures imports this module.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
+from sklearn.metrics import roc_curve
+from sklearn.model_selection import PredefinedSplit
 
 from recognition.arrays import Array
 from recognition.descriptors import pixels
@@ -17,9 +22,9 @@ from recognition.finders import Watcher
 from recognition.finders.scanning import ScanningFinder
 from recognition.images import UnusableImageError, read_photo
 from recognition.matching.model import Match, Model
-from recognition.matching.population import Population
 from recognition.picture import Picture
 from recognition.pipeline import Pipeline
+from recognition.plain import PlainModel
 from recognition.portraits import portrait_of, thumbnail
 from recognition.quality import flaw_of
 from recognition.trace import Stopwatch, Trace
@@ -84,6 +89,18 @@ class Evaluation:
         }
         return {name: 100 * sum(each) / len(each) if each else None for name, each in outcomes.items()}
 
+    @property
+    def trade_off(self) -> tuple[Array, Array]:
+        """Strangers named and members rightly named, in per cent, as one threshold on the score falls."""
+        scored = [(t.right, t.match.score) for t in self.trials if t.match and (t.right or t.stranger)]
+        right, strangers = sum(is_right for is_right, _ in scored), sum(trial.stranger for trial in self.trials)
+        if not 0 < right < len(scored):
+            return np.zeros(0), np.zeros(0)
+        false_rate, true_rate, _ = roc_curve(*zip(*scored, strict=True))
+        # A face that was missed, or is nearest to the wrong member, is named rightly at no threshold.
+        members = len(self.trials) - strangers
+        return 100 * false_rate * (len(scored) - right) / strangers, 100 * true_rate * right / members
+
 
 def evaluate(
     pipeline: Pipeline,
@@ -106,11 +123,14 @@ def evaluate(
         except UnusableImageError as error:
             unreadable[path] = str(error)
     names, trials = list(people), []
-    for strangers in [set()] if plain else (_strangers(names, fold, most_people) for fold in range(folds)):
+    for strangers in [set()] if plain else islice(_strangers_by_fold(names, most_people), folds):
         enrolled = [s for s in samples if s.enrolled is not None and s.person not in strangers]
         vectors, labels = np.array([s.enrolled for s in enrolled]), [s.person for s in enrolled]
-        population = _as_published(pipeline.population, vectors, labels) if plain else pipeline.population
-        model = Model.fit(population, vectors, labels, adapt=not plain)
+        model = (
+            PlainModel.fit(vectors, labels, discriminant=pipeline.population.discriminant)
+            if plain
+            else Model.fit(pipeline.population, vectors, labels)
+        )
         for sample in (s for s in samples if s.person in strangers or not s.first):
             with stopwatch.timing("match"):
                 match = None if sample.probe is None else model.match(sample.probe)
@@ -123,11 +143,14 @@ def evaluate(
     return Evaluation(samples, trials, times, unreadable)
 
 
-def _strangers(names: list[str], fold: int, most_people: int | None) -> set[str]:
+def _strangers_by_fold(names: list[str], most_people: int | None) -> Iterator[set[str]]:
     """With a limit on members, each fold takes them from another part of the list."""
-    start = fold * len(names) // FOLDS if most_people else 0
-    members = [name for index, name in enumerate(names) if index % FOLDS != fold and index >= start]
-    return set(names) - set(members[:most_people])
+    # With fewer people than folds, some folds have no strangers, so that even one person is tested as a member.
+    dealt = PredefinedSplit(np.arange(max(len(names), FOLDS)) % FOLDS)
+    for fold, (others, _) in enumerate(dealt.split()):
+        start = fold * len(names) // FOLDS if most_people else 0
+        members = [names[index] for index in others if start <= index < len(names)]
+        yield set(names) - set(members[:most_people])
 
 
 def _sample(
@@ -148,13 +171,3 @@ def _sample(
     except UnusableImageError:
         return sample
     return replace(sample, enrolled=pipeline.describe_known(portrait.picture, portrait.box))
-
-
-def _as_published(shipped: Population, vectors: Array, labels: list[str]) -> Population:
-    """Belhumeur's rule: at most n - c principal components, so that the scatter within people has full rank."""
-    if not labels:
-        return shipped
-    components = min(max(len(labels) - len(set(labels)), 1), shipped.basis.shape[1])
-    return Population.of(
-        vectors, np.array(labels), components=components, discriminant=shipped.discriminant, tail=shipped.tail
-    )

@@ -27,7 +27,6 @@ def report(folder: str, evaluations: dict[str, Evaluation]) -> str:
 def _chart(result: Evaluation) -> str:
     genuine = np.array([t.match.score for t in result.trials if t.match and t.right])
     strangers = np.array([t.match.score for t in result.trials if t.match and t.stranger])
-    members = sum(not trial.stranger for trial in result.trials)
     figure = Figure(figsize=(10, 3.4), layout="constrained")
     histogram, curve = figure.subplots(1, 2)
     bins = np.linspace(0, 1, 51).tolist()
@@ -35,9 +34,7 @@ def _chart(result: Evaluation) -> str:
     histogram.hist(strangers, bins, color="#b3540a", histtype="step", hatch="///", label="Strangers, best match")
     histogram.set(title="Scores", xlabel="Cosine", ylabel="Photos")
     histogram.legend(frameon=False)
-    thresholds = np.linspace(0, 1, 400)[:, None]
-    false_rate = 100 * (strangers >= thresholds).sum(axis=1) / max(len(strangers), 1)
-    curve.plot(false_rate, 100 * (genuine >= thresholds).sum(axis=1) / max(members, 1), color="#0b6b5d")
+    curve.plot(*result.trade_off, color="#0b6b5d")
     curve.plot(result.rates["strangers"] or 0, result.rates["named"] or 0, "o", color="#b3540a", label="As trained")
     curve.set_xscale("symlog", linthresh=0.1)
     curve.set(

@@ -25,7 +25,7 @@ class Command(SiteCommand):
         parser.add_argument("--finder", choices=[*METHODS, "none"], help="another method's finder; none if cropped")
         parser.add_argument("--enrol", type=int, default=9, help="photos per person; at least one is left to test")
         parser.add_argument(
-            "--plain", action="store_true", help="PCA and LDA as published: no population, no strangers"
+            "--plain", action="store_true", help="PCA and LDA as published: no population, no threshold"
         )
         parser.add_argument("--people", type=int, help="enrol only this many; the rest are strangers")
         parser.add_argument("--report", type=Path, metavar="FILE.html")
