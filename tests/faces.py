@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from recognition.arrays import Array, Image
-from recognition.images import to_jpeg
+from recognition.images import people_in, to_jpeg
 
 DATA = Path(os.environ.get("FACEWEB_TEST_DATA", "no test data")).resolve()
 
@@ -100,3 +100,15 @@ def warped(image: Image, move: Callable[[Array], Array]) -> Image:
         source = source + 0.6 * (target - move(source))
     coarse = np.dstack([source.real, source.imag]).astype(np.float32)
     return cv2.remap(image, cv2.resize(coarse, (width, height)), None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+
+
+def angles_of(pose: Path) -> tuple[int, int]:
+    """The tilt and the pan of a photo in the research set `poses`, in degrees."""
+    _, tilt, pan = pose.stem.split("_")
+    return int(tilt), int(pan)
+
+
+def poses_within(data: Path, degrees: int) -> dict[str, list[Path]]:
+    """Each person's photos, the first sitting first."""
+    people = people_in(data / "faces/poses")
+    return {name: [path for path in people[name] if max(map(abs, angles_of(path))) <= degrees] for name in people}

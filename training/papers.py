@@ -1,8 +1,9 @@
-"""Fit the skin models and the average eyes and face that the two papers' finders use."""
+"""Fit the skin models and the average eyes and face that the two papers' finders use. Run `training.gate` next."""
 
 from pathlib import Path
 
 import numpy as np
+from sklearn.mixture import GaussianMixture
 
 from recognition.arrays import Array, standardised
 from recognition.finders import average_face
@@ -15,6 +16,7 @@ from training.corpus import Sample
 FRONTAL = 0.1  # eye distances of turn
 LABELLED_SHARE = 0.1  # labelled pixels are far redder than faces before a webcam, so they get the smaller say
 COLOUR_CAST = 3  # the spread that a camera's white balance adds
+COLOURS = 200_000  # drawn from them all, to fit on
 CHEEKS_AND_NOSE = 0.12j
 PUBLISHED_MEAN = np.array([117.4316, 148.5599])  # Cb and Cr, from paper 2
 
@@ -33,13 +35,10 @@ def face_skin(samples: list[Sample]) -> Array:
     return np.vstack([colours, paler, paler])
 
 
-def gaussians(name: str, groups: list[Array]) -> dict[str, Array]:
-    """Equation 3 of paper 1, for each group of colours."""
-    return {
-        f"{name}_weights": np.array([len(group) for group in groups]) / sum(map(len, groups)),
-        f"{name}_means": np.array([group.mean(axis=0) for group in groups]),
-        f"{name}_covariances": np.array([np.cov(group.T) + np.eye(2) * COLOUR_CAST**2 for group in groups]),
-    }
+def gaussians(name: str, colours: Array, count: int) -> dict[str, Array]:
+    """With one Gaussian, this is equation 3 of paper 1."""
+    mixture = GaussianMixture(count, reg_covar=COLOUR_CAST**2, random_state=0).fit(colours)
+    return {f"{name}_{part}": getattr(mixture, f"{part}_") for part in ("weights", "means", "covariances")}
 
 
 def templates(samples: list[Sample]) -> dict[str, Array]:
@@ -62,14 +61,9 @@ def main() -> None:
     labelled = labelled_skin(parser.parse_args().skin_pixels)
     samples = corpus.load()
     frontal = [sample for sample in samples if abs(sample.faces[0].turn) <= FRONTAL]
-    left = [sample for sample in samples if sample.faces[0].turn < -FRONTAL]
-    right = [sample for sample in samples if sample.faces[0].turn > FRONTAL]
-    random = np.random.default_rng(0)
-    poses = [
-        np.vstack([colours, random.choice(labelled, round(len(colours) * LABELLED_SHARE))])
-        for colours in map(face_skin, (frontal, left, right))
-    ]
-    arrays = gaussians("gaussian", [np.vstack(poses)]) | gaussians("mixture", poses) | templates(frontal)
+    random, on_faces = np.random.default_rng(0), face_skin(samples)
+    colours = np.vstack([random.choice(on_faces, COLOURS), random.choice(labelled, round(COLOURS * LABELLED_SHARE))])
+    arrays = gaussians("gaussian", colours, 1) | gaussians("mixture", colours, 3) | templates(frontal)
     np.savez(ASSETS / "papers.npz", allow_pickle=False, **arrays)
 
 

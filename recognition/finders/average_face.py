@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from recognition.arrays import Array, Image
-from recognition.faces import STANDARD_LANDMARKS, Box, Face, Square
+from recognition.faces import STANDARD_LANDMARKS, Square
 from recognition.finders.learned_template import local_contrast
 from recognition.fitting import fit_onto
 from recognition.network import ASSETS
@@ -19,8 +19,6 @@ EYES_WIDTH, EYES_HEIGHT, EYES_DROP = 0.46, 0.2, -0.05
 # The face template runs from the top of the eye template to the chin.
 FACE_EXTENT, FACE_DROP = 0.68, 0.19
 FACE_SIZE = 32
-LEAST_CORRELATION = 0.36
-LEAST_WIDTH = 28  # pixels
 _MARGIN = 8
 _SMALL_CHANGES = [cmath.rect(size, tilt) for size in (0.76, 0.88, 1, 1.14) for tilt in (-0.2, 0, 0.2)]
 
@@ -52,8 +50,8 @@ def correlation(image: Image, pattern: Array) -> Array:
     return cv2.matchTemplate(image.astype(np.float32), pattern, cv2.TM_CCOEFF_NORMED)
 
 
-def best_fit(picture: Picture, squares: Iterable[Square], reach: float) -> Square:
-    """Slide the average face, at half resolution, up to `reach` face widths around each square."""
+def best_fits(picture: Picture, squares: Iterable[Square], reach: float) -> list[Square]:
+    """Slide the average face, at half resolution, up to `reach` face widths around each square. Best first."""
     margin = 2 * round(reach * FACE_SIZE / 2)
     pattern = _halved(template("appearance"))
     fits = []
@@ -61,28 +59,20 @@ def best_fit(picture: Picture, squares: Iterable[Square], reach: float) -> Squar
         scores = correlation(_halved(_appearance(picture, inner_face(square), margin)), pattern)
         _, peak, _, (x, y) = cv2.minMaxLoc(scores)
         fits.append((peak, square.part(1, complex(2 * x - margin, 2 * y - margin) / FACE_SIZE * FACE_EXTENT)))
-    return max(fits, key=lambda fit: fit[0])[1]
+    return [square for _, square in sorted(fits, key=lambda fit: -fit[0])]
 
 
 def _halved(image: Array) -> Array:
     return cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
 
 
-def settle(picture: Picture, square: Square) -> Face:
-    """Slide, turn and scale a face until it best fits the average one; that correlation is its confidence."""
-    square = best_fit(picture, (Square(square.centre, square.side * change) for change in _SMALL_CHANGES), 0.15)
+def settle(picture: Picture, square: Square) -> Square:
+    """Slide, turn and scale a face until it best fits the average one."""
+    changed = (Square(square.centre, square.side * change) for change in _SMALL_CHANGES)
+    square = best_fits(picture, changed, 0.15)[0]
     points = inner_face(Square(0.5 + 0.5j, 1)).from_picture(STANDARD_LANDMARKS) * FACE_SIZE - 0.5
     around, start = _appearance(picture, inner_face(square), _MARGIN), np.array([[1, 0, _MARGIN], [0, 1, _MARGIN]])
     _, warp = fit_onto(template("appearance")[..., 0], around[..., 0], start, steps=8, blur=3)
     moved = (points @ warp[:, :2].T + warp[:, 2] + 0.5 - _MARGIN) / FACE_SIZE
     polished = Square.of_landmarks(inner_face(square).to_picture(moved))
-    if abs(polished.side / square.side - 1) < 0.25:
-        square = polished
-    inner = inner_face(square)
-    box = Box.around(inner.centre, abs(inner.side), abs(inner.side))
-    fit = correlation(appearance(picture, square), template("appearance")).item()
-    return Face(box, square.to_picture(STANDARD_LANDMARKS), fit)
-
-
-def is_face(face: Face) -> bool:
-    return face.confidence >= LEAST_CORRELATION and face.box.width >= LEAST_WIDTH and abs(face.tilt) < 0.7
+    return polished if abs(polished.side / square.side - 1) < 0.25 else square

@@ -10,8 +10,8 @@ from recognition.faces import Box
 
 ALPHA = 0.05  # the rate of equation 1
 FOREGROUND_DISTANCE = 16  # squared Mahalanobis distance, over three channels
-LEAST_VARIANCE = 30  # JPEG noise, which a short look at a still scene underestimates
-MOST_VARIANCE = 120  # more than this is somebody walking past, not noise
+MIN_VARIANCE = 30  # JPEG noise, which a short look at a still scene underestimates
+MAX_VARIANCE = 120  # more than this is somebody walking past, not noise
 BURNT_OUT = 245  # a window stays white when the exposure falls
 STEADY = 12  # grey levels
 FRAMES_TO_LEARN = 3
@@ -44,7 +44,7 @@ class Background:
         gain = np.median(ratios, axis=0).astype(np.float32) if len(ratios) else np.ones(3, np.float32)
         expected = np.minimum((self.mean + 8) * gain - 8, 255)
         expected = np.where(self.mean > BURNT_OUT, np.maximum(expected, image), expected)
-        distance = (np.square(image - expected) / (self.variance + LEAST_VARIANCE)).sum(axis=2)
+        distance = (np.square(image - expected) / (self.variance + MIN_VARIANCE)).sum(axis=2)
         differs: Array = distance > FOREGROUND_DISTANCE
         if differs[known].mean() > MOVED_CAMERA:
             self._frames_seen[:] = 0
@@ -66,4 +66,4 @@ class Background:
         rate = (learning * np.maximum(1 / np.maximum(self._frames_seen, 1), ALPHA)).astype(np.float32)
         rates, error = cv2.merge([rate] * 3), image - self.mean
         self.mean += rates * error
-        self.variance = np.minimum((1 - rates) * (self.variance + rates * np.square(error)), MOST_VARIANCE)
+        self.variance = np.minimum((1 - rates) * (self.variance + rates * np.square(error)), MAX_VARIANCE)

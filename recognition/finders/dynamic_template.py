@@ -4,46 +4,77 @@ Srikantaswamy and Sudhaker Samuel, "A Novel Face Segmentation Algorithm from a V
 for Real-Time Face Recognition", EURASIP Journal on Advances in Signal Processing, 2007.
 """
 
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import product
 
 import cv2
 import numpy as np
 
 from recognition.arrays import Array, Image
-from recognition.faces import Box, Face, Square, distinct
-from recognition.finders import skin
+from recognition.faces import Box, Face, Square
+from recognition.finders import gate, skin
 from recognition.finders.average_face import (
     EYES_DROP,
     EYES_HEIGHT,
     EYES_WIDTH,
+    FACE_EXTENT,
     FACE_SIZE,
     correlation,
-    is_face,
     settle,
     template,
 )
 from recognition.finders.background import FRAMES_TO_LEARN, Background
+from recognition.finders.colour_cast import Correction, Corrections, as_filmed, without_cast
 from recognition.picture import Picture
 from recognition.trace import Plot, Trace
 
 # The paper sets one limit on the squared distance by experiment. No one limit suits every camera, so each is tried.
 SKIN_LIMITS = (1.5, 3.0, 5.5, 10.0, 20.0)
-EAR_COLUMN = 0.2  # of the skin region's height
+CORRECTIONS = (as_filmed, without_cast)
+# Of the skin region's height. The first is the paper's, which leaves big ears on, and hair of a skin-like brown.
+EAR_COLUMNS = (0.2, 0.45)
 EYE_WIDTHS = np.linspace(0.62, 0.72, 6)  # of the face's width
 FACE_HEIGHTS = np.linspace(1.1, 1.3, 11)  # of the eyes' width
 LOW_RESOLUTION = (60, 80)
-LEAST_EYE_CORRELATION = 0.35
+EYE_ROWS = 51  # of the 80 in which the eyes may begin; more than half, for bald heads
+EYE_PLACES, EYES_APART = 3, 7  # how many matches go on, and the pixels between them
+MIN_EYE_CORRELATION = 0.25
+GREY_RANGE = np.array([0.55, 1.2])  # of the skin's own brightness
+ALIGNMENTS = 2  # of one face, for each correction
+MIN_COLUMNS, MIN_FACE_WIDTH = 8, 24  # in the working copy, and in the picture
+SAME_PLACE = 0.06  # in sides of the square; eyes that two masks place this near are judged once
 
 
 @dataclass(frozen=True)
 class Segment:
-    face: Face
-    skin: Box
-    eyes: Box
-    outline: Box
+    """What the paper's steps made of one skin region."""
+
+    corrected: Image
     mask: Image
+    skin: Box
+    pruned: Box
     columns: Plot
-    heights: Plot
+    eyes: Box
+
+    @cached_property
+    def square(self) -> Square:
+        return Square(self.eyes.centre, self.eyes.width / EYES_WIDTH).part(1, -EYES_DROP * 1j)
+
+    def aligned(self, picture: Picture) -> Square:
+        """The eyes' width and the chin's height both give the size.
+
+        Fitting it to the average face is not in the paper. PCA and LDA cannot bear tilt, nor an error in the width.
+        """
+        outline, _ = find_chin(picture, self.pruned, self.eyes)
+        side = math.sqrt(self.eyes.width / EYES_WIDTH * outline.height / FACE_EXTENT)
+        return settle(picture, Square(self.eyes.centre, side).part(1, -EYES_DROP * 1j))
+
+    def is_near(self, other: "Segment") -> bool:
+        ours, theirs = self.square, other.square
+        return max(abs(ours.centre - theirs.centre), abs(ours.side - theirs.side)) < SAME_PLACE * abs(ours.side)
 
 
 def erode_and_dilate(mask: Image) -> Image:
@@ -51,28 +82,50 @@ def erode_and_dilate(mask: Image) -> Image:
     return cv2.dilate(cv2.erode(mask, skin.KERNEL), skin.KERNEL)
 
 
-def prune_ears(box: Box, region: Image) -> tuple[Box, Plot]:
+def prune_ears(box: Box, region: Image, share: float) -> tuple[Box, Plot]:
     """Sections 4.1 and 4.2: drop the columns with little skin, which leaves x1 and x2."""
     projection = region.sum(axis=0)
-    kept = projection >= min(EAR_COLUMN * box.height, projection.max())
+    kept = projection >= min(share * box.height, projection.max())
     left, right = np.flatnonzero(kept)[[0, -1]].tolist()
     return Box(box.x + left, box.y, right - left + 1, box.height), Plot(projection.tolist(), kept.tolist())
 
 
-def match_eyes(picture: Picture, region: Box) -> Box | None:
-    """Section 4.3, equations 5 to 8: six templates, with their corner in the region's upper left quarter."""
+@cache
+def dynamic_templates() -> list[Array]:
+    """Equation 5, for a face that is scaled to the low resolution."""
+    widths = EYE_WIDTHS * LOW_RESOLUTION[0]
+    return [cv2.resize(template("eyes"), (round(width), round(width * EYES_HEIGHT / EYES_WIDTH))) for width in widths]
+
+
+def without_extremes(grey: Image) -> Array:
+    """Dark hair or a bright wall beside a face has more contrast than its eyes, and would draw the template."""
+    quarter = grey.shape[1] // 4
+    return np.asarray(np.clip(grey, *np.median(grey[:, quarter : 3 * quarter + 1]) * GREY_RANGE))
+
+
+def match_eyes(picture: Picture, region: Box) -> list[Box]:
+    """Section 4.3, equations 5 to 8: six templates, with their corner in the region's upper left quarter.
+
+    The paper's optimum comes first. A fringe, a nose or the edge of the hair often beats the eyes, so the next follow.
+    """
     width, height = LOW_RESOLUTION
     scale = width / region.width
     small = picture.scaled(scale, grey=True, within=Box(region.x, region.y, region.width, height / scale) & picture.box)
-    best, eyes = LEAST_EYE_CORRELATION, None
-    for share in EYE_WIDTHS:
-        size = round(share * width), round(share * width * EYES_HEIGHT / EYES_WIDTH)
-        upper = small[: height * 5 // 8 + size[1]]
-        if upper.shape[0] >= size[1] and upper.shape[1] >= size[0]:
-            _, peak, _, (x, y) = cv2.minMaxLoc(correlation(upper, cv2.resize(template("eyes"), size)))
-            if peak > best:
-                best, eyes = peak, Box(region.x + x / scale, region.y + y / scale, size[0] / scale, size[1] / scale)
-    return eyes
+    small = without_extremes(small)
+    templates, rows = dynamic_templates(), min(EYE_ROWS, len(small))
+    scores = np.zeros((len(templates), rows, width), np.float32)
+    for sheet, eyes in zip(scores, templates, strict=True):
+        upper = small[: rows + len(eyes) - 1]
+        if len(upper) >= len(eyes) and upper.shape[1] >= eyes.shape[1]:
+            fits = correlation(upper, eyes)
+            sheet[: fits.shape[0], : fits.shape[1]] = fits
+    boxes: list[Box] = []
+    while len(boxes) < EYE_PLACES and scores.max() > MIN_EYE_CORRELATION:
+        index, y, x = map(int, np.unravel_index(scores.argmax(), scores.shape))
+        tall, wide = templates[index].shape
+        boxes.append(Box(region.x + x / scale, region.y + y / scale, wide / scale, tall / scale))
+        scores[:, max(y - EYES_APART, 0) : y + EYES_APART + 1, max(x - EYES_APART, 0) : x + EYES_APART + 1] = 0
+    return boxes
 
 
 def find_chin(picture: Picture, region: Box, eyes: Box) -> tuple[Box, Plot]:
@@ -86,46 +139,72 @@ def find_chin(picture: Picture, region: Box, eyes: Box) -> tuple[Box, Plot]:
     return boxes[best], Plot(fits, [index == best for index in range(len(fits))])
 
 
-def segment(picture: Picture, scale: float, mask: Image) -> list[Segment]:
-    segments = []
-    for box, pixels in skin.regions(mask):
-        pruned, columns = prune_ears(box, pixels)
-        region = pruned.scaled(1 / scale) & picture.box
-        if pruned.width >= 8 and (eyes := match_eyes(picture, region)):
-            outline, heights = find_chin(picture, region, eyes)
-            square = Square(eyes.centre, eyes.width / EYES_WIDTH).part(1, -EYES_DROP * 1j)
-            # Not in the paper: PCA and LDA cannot bear tilt, nor the error in the skin's width.
-            if is_face(face := settle(picture, square)):
-                segments.append(Segment(face, box.scaled(1 / scale), eyes, outline, mask, columns, heights))
-    return segments
-
-
 def working_copy(picture: Picture) -> tuple[float, Image]:
     scale = skin.WORKING_SIDE / max(picture.width, picture.height)
     return scale, picture.scaled(scale)
 
 
+def skin_masks(image: Image, foreground: Image | None) -> Iterator[Image]:
+    """Section 3, equation 4."""
+    distance = skin.skin_gaussian().distance(image)
+    for limit in SKIN_LIMITS:
+        mask = erode_and_dilate((distance < limit).astype(np.uint8) * 255)
+        yield mask if foreground is None else mask & foreground
+
+
+def segment(picture: Picture, corrections: Iterable[Correction], foreground: Image | None = None) -> list[Segment]:
+    """Every skin region in which the eyes are found. Masks often agree, and then the first one counts."""
+    scale, image = working_copy(picture)
+    segments: list[Segment] = []
+    searched = set()
+    for corrected in (correct(image) for correct in corrections):
+        for mask in skin_masks(corrected, foreground):
+            for (box, pixels), share in product(skin.regions(mask), EAR_COLUMNS):
+                pruned, columns = prune_ears(box, pixels, share)
+                if (
+                    pruned.width < max(MIN_COLUMNS, MIN_FACE_WIDTH * scale)
+                    or (pruned.x, pruned.y, pruned.width) in searched
+                ):
+                    continue
+                searched.add((pruned.x, pruned.y, pruned.width))
+                region = pruned.scaled(1 / scale) & picture.box
+                for eyes in match_eyes(picture, region):
+                    found = Segment(corrected, mask, box.scaled(1 / scale), region, columns, eyes)
+                    if not any(map(found.is_near, segments)):
+                        segments.append(found)
+    return segments
+
+
+def show(picture: Picture, found: Segment, trace: Trace) -> None:
+    outline, heights = find_chin(picture, found.pruned, found.eyes)
+    trace.pictures["Skin likelihood"] = skin.skin_gaussian().likelihood(found.corrected)
+    trace.pictures["Cleaned mask"] = found.mask
+    trace.outlines += [("skin", found.skin), ("eyes", found.eyes), ("face", outline)]
+    trace.plots["Column projection, ears pruned"] = found.columns
+    trace.plots["Correlation against face height"] = heights
+
+
 class DynamicTemplateFinder:
-    def find(self, picture: Picture, trace: Trace | None = None, foreground: Image | None = None) -> list[Face]:
-        scale, image = working_copy(picture)
-        distance = skin.skin_gaussian().distance(image)
-        masks = [erode_and_dilate((distance < limit).astype(np.uint8) * 255) for limit in SKIN_LIMITS]
-        if foreground is not None:
-            masks = [mask & foreground for mask in masks]
-        segments = {found.face: found for mask in masks for found in segment(picture, scale, mask)}
-        faces = distinct(segments)
+    def find(
+        self,
+        picture: Picture,
+        trace: Trace | None = None,
+        foreground: Image | None = None,
+        corrections: Sequence[Correction] = CORRECTIONS,
+    ) -> list[Face]:
+        faces = gate.confirm(picture, segment(picture, corrections, foreground), ALIGNMENTS * len(corrections))
         if trace:
+            _, image = working_copy(picture)
             trace.pictures["Skin likelihood"] = skin.skin_gaussian().likelihood(image)
-            trace.pictures["Cleaned mask"] = segments[faces[0]].mask if faces else masks[1]
-            for found in (segments[face] for face in reversed(faces)):
-                trace.outlines += [("skin", found.skin), ("eyes", found.eyes), ("face", found.outline)]
-                trace.plots["Column projection, ears pruned"] = found.columns
-                trace.plots["Correlation against face height"] = found.heights
-        return faces
+            trace.pictures["Cleaned mask"] = list(skin_masks(image, foreground))[1]
+            for found in reversed(faces.values()):
+                show(picture, found, trace)
+        return list(faces)
 
     def locate(self, picture: Picture, known: Box) -> Face | None:
         scale, image = working_copy(picture)
-        return next(iter(self.find(picture, foreground=skin.head_mask(image.shape, known.scaled(scale)))), None)
+        head = skin.head_mask(image.shape, known.scaled(scale))
+        return next((face for each in CORRECTIONS for face in self.find(picture, None, head, [each])), None)
 
     def watch(self) -> "BackgroundWatcher":
         return BackgroundWatcher(self)
@@ -139,6 +218,7 @@ class BackgroundWatcher:
 
     def __init__(self, finder: DynamicTemplateFinder) -> None:
         self._finder = finder
+        self._corrections = Corrections(CORRECTIONS)
         self._background: Background | None = None
         self._first_image: Image | None = None
         self._people: list[tuple[Box, int]] = []
@@ -158,7 +238,9 @@ class BackgroundWatcher:
         mask = skin.fill_holes(erode_and_dilate(mask))
         if trace:
             trace.pictures["Foreground"] = mask
-        faces = self._finder.find(frame, trace, mask) if self._frames > self._empty_until else []
+        is_empty = self._frames <= self._empty_until
+        faces = [] if is_empty else self._finder.find(frame, trace, mask, [self._corrections.current])
+        self._corrections.note(found_a_face=bool(faces), is_empty=is_empty or (mask > 0).mean() < skin.MIN_REGION)
         faces = self._without_posters(faces, scale, cv2.absdiff(image, self._first_image))
         self._people = [(box, frame) for box, frame in self._people if self._frames - frame < self.FRAMES_TO_REMEMBER]
         self._people += [(face.box.scaled(scale).grown(1.7), self._frames) for face in faces]

@@ -12,8 +12,8 @@ from recognition.faces import Box
 from recognition.network import ASSETS
 
 WORKING_SIDE = 160  # masks are made at this size, along the longer side
-SMALLEST_REGION = 0.004  # of the picture's area
-MOST_REGIONS = 4
+MIN_REGION = 0.004  # of the picture's area
+MAX_REGIONS = 4
 KERNEL = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (3, 3))
 
 
@@ -74,8 +74,8 @@ def fill_holes(mask: Image) -> Image:
 def regions(mask: Image) -> Iterator[tuple[Box, Image]]:
     """The largest connected regions of a mask: each one's box, and its own pixels within that box."""
     _, labels, statistics, _ = cv2.connectedComponentsWithStats(mask, connectivity=4)
-    for label in 1 + np.argsort(-statistics[1:, cv2.CC_STAT_AREA])[:MOST_REGIONS]:
-        if statistics[label, cv2.CC_STAT_AREA] >= SMALLEST_REGION * mask.size:
+    for label in 1 + np.argsort(-statistics[1:, cv2.CC_STAT_AREA])[:MAX_REGIONS]:
+        if statistics[label, cv2.CC_STAT_AREA] >= MIN_REGION * mask.size:
             box = Box(*statistics[label, :4].tolist())
             yield box, (labels[box.slices] == label).astype(np.uint8)
 

@@ -7,14 +7,17 @@ docs/papers.md lists the choices made where its formulas are not known.
 import cmath
 import itertools
 import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from recognition.arrays import Array, Image
-from recognition.faces import STANDARD_LANDMARKS, Box, Face, Square, distinct
-from recognition.finders import skin
-from recognition.finders.average_face import FACE_DROP, FACE_EXTENT, best_fit, is_face, settle
+from recognition.faces import STANDARD_LANDMARKS, Box, Face, Square
+from recognition.finders import gate, skin
+from recognition.finders.average_face import FACE_DROP, FACE_EXTENT, best_fits, settle
+from recognition.finders.colour_cast import Correction, Corrections, paler, without_cast
 from recognition.finders.dynamic_template import working_copy
 from recognition.picture import Picture
 from recognition.trace import Trace
@@ -22,8 +25,9 @@ from recognition.trace import Trace
 REFERENCE_WHITE = 95  # percentile of luminance
 CLUSTERS, FUZZINESS = 3, 2
 THRESHOLD_STEPS = 10
-MOST_TILT = math.radians(25)
+MAX_TILT = math.radians(25)
 COARSE_REACH = 0.7  # face widths
+COARSE_PLACES = 4
 COARSE_SCALES = (0.55, 0.7, 0.88, 1.1)
 EYE_DISTANCE = STANDARD_LANDMARKS[1, 0] - STANDARD_LANDMARKS[0, 0]
 
@@ -68,7 +72,7 @@ def centre_and_angle(box: Box, region: Image) -> Square:
     skew = complex(moments["mu02"] - moments["mu20"], -2 * moments["mu11"])
     width = 4 * math.sqrt(max(moments["mu20"] + moments["mu02"] - abs(skew), 2) / 2 / moments["m00"])
     angle = cmath.phase(skew) / 2
-    return Square(centre, cmath.rect(width, angle if abs(angle) < MOST_TILT else 0))
+    return Square(centre, cmath.rect(width, angle if abs(angle) < MAX_TILT else 0))
 
 
 def extract_eyes(picture: Picture, region: Square) -> list[Square]:
@@ -83,54 +87,96 @@ def extract_eyes(picture: Picture, region: Square) -> list[Square]:
         left, right = sorted(
             (complex(*spot[1:]) / size - (0.5 + 0.5j) for spot in (first, second)), key=lambda z: z.real
         )
-        if 0.18 < abs(right - left) < 0.45 and abs(cmath.phase(right - left)) < MOST_TILT:
+        if 0.18 < abs(right - left) < 0.45 and abs(cmath.phase(right - left)) < MAX_TILT:
             between = Square(view.part(1, (left + right) / 2).centre, (right - left) * view.side / EYE_DISTANCE)
             squares.append(between.part(1, (0.5 - STANDARD_LANDMARKS[0, 1]) * 1j))
     return squares[:2]
 
 
-def match_twice(picture: Picture, region: Square) -> Face:
-    """Adapt the template to the region's size and angle, match it coarsely all over, then finely at the best place."""
+def match_coarsely(picture: Picture, region: Square) -> list[Square]:
+    """Adapt the template to the region's size and angle, and match it all over. The best few places go on."""
     sides = dict.fromkeys([region.side, abs(region.side)])
     adapted = [Square(region.centre, side * share / FACE_EXTENT) for side in sides for share in COARSE_SCALES]
     starts = [square.part(1, -FACE_DROP * 1j) for square in adapted] + extract_eyes(picture, region)
-    return settle(picture, best_fit(picture, starts, COARSE_REACH))
+    return best_fits(picture, starts, COARSE_REACH)[:COARSE_PLACES]
+
+
+CORRECTIONS = (compensate_light, without_cast, paler)
+
+
+@dataclass(frozen=True)
+class Segment:
+    """What the paper's steps made of one skin region."""
+
+    skin: Box
+    square: Square
+    pictures: dict[str, Image]
+
+    def aligned(self, picture: Picture) -> Square:
+        """The second, fine match."""
+        return settle(picture, self.square)
+
+
+def skin_mask(image: Image, within: Image | None) -> tuple[Image, Image]:
+    """The likelihood of skin, and the cleaned mask."""
+    likelihood = cv2.blur(skin.skin_mixture().likelihood(image), (3, 3))
+    if within is not None:
+        likelihood &= within
+    threshold = least_growth_threshold(likelihood, fuzzy_centres(likelihood))
+    return likelihood, open_close_fill((likelihood > threshold).astype(np.uint8) * 255)
+
+
+def segment(picture: Picture, corrections: Iterable[Correction], known: Box | None = None) -> Iterator[Segment]:
+    """The template's best places in each skin region."""
+    scale, image = working_copy(picture)
+    within = skin.head_mask(image.shape, known.scaled(scale)) if known else None
+    for correct in corrections:
+        likelihood, mask = skin_mask(correct(image), within)
+        for box, pixels in skin.regions(mask):
+            small = centre_and_angle(box, pixels)
+            for square in match_coarsely(picture, Square(small.centre / scale, small.side / scale)):
+                yield Segment(box.scaled(1 / scale), square, {"Skin likelihood": likelihood, "Cleaned mask": mask})
 
 
 class SkinMixtureFinder:
-    """It keeps nothing between frames, so it is its own watcher."""
-
-    def find(self, picture: Picture, trace: Trace | None = None, known: Box | None = None) -> list[Face]:
-        scale, image = working_copy(picture)
-        likelihood = cv2.blur(skin.skin_mixture().likelihood(compensate_light(image)), (3, 3))
-        if known:
-            likelihood = cv2.bitwise_and(likelihood, skin.head_mask(image.shape, known.scaled(scale)))
-        threshold = least_growth_threshold(likelihood, fuzzy_centres(likelihood))
-        mask = open_close_fill((likelihood > threshold).astype(np.uint8) * 255)
-        found = {}
-        for box, pixels in skin.regions(mask):
-            small = centre_and_angle(box, pixels)
-            region = Square(small.centre / scale, small.side / scale)
-            if is_face(face := match_twice(picture, region)):
-                found[face] = box.scaled(1 / scale)
-        faces = distinct(face for face in found if face.box.overlap(found[face]) > 0.5)
+    def find(
+        self,
+        picture: Picture,
+        trace: Trace | None = None,
+        known: Box | None = None,
+        corrections: Iterable[Correction] = CORRECTIONS,
+    ) -> list[Face]:
+        faces = gate.confirm(picture, segment(picture, corrections, known))
         if trace:
-            trace.pictures |= {"Skin likelihood": likelihood, "Cleaned mask": mask}
-            for face in faces:
+            trace.pictures["Skin likelihood"], trace.pictures["Cleaned mask"] = skin_mask(
+                working_copy(picture)[1], None
+            )
+            for face, found in reversed(faces.items()):
                 eyes = Box.around(
                     complex(*face.landmarks[:2].mean(axis=0)), face.box.width * 0.68, face.box.width * 0.25
                 )
-                trace.outlines += [("skin", found[face]), ("eyes", eyes), ("face", face.box)]
-        return faces
+                trace.pictures |= found.pictures
+                trace.outlines += [("skin", found.skin), ("eyes", eyes), ("face", face.box)]
+        return list(faces)
 
     def locate(self, picture: Picture, known: Box) -> Face | None:
-        return next(iter(self.find(picture, known=known)), None)
+        return next((face for each in CORRECTIONS for face in self.find(picture, None, known, [each])), None)
 
-    def watch(self) -> "SkinMixtureFinder":
-        return self
+    def watch(self) -> "ColourWatcher":
+        return ColourWatcher(self)
+
+
+class ColourWatcher:
+    """All that it keeps between frames is which correction suits the camera."""
+
+    def __init__(self, finder: SkinMixtureFinder) -> None:
+        self._finder = finder
+        self._corrections = Corrections(CORRECTIONS)
 
     def see(self, frame: Picture, trace: Trace | None = None) -> list[Face]:
-        return self.find(frame, trace)
+        faces = self._finder.find(frame, trace, corrections=[self._corrections.current])
+        self._corrections.note(found_a_face=bool(faces))
+        return faces
 
     def relearn(self) -> None:
         """There is no background model."""
