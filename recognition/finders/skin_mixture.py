@@ -121,7 +121,7 @@ def skin_mask(image: Image, within: Image | None) -> tuple[Image, Image]:
     """The likelihood of skin, and the cleaned mask."""
     likelihood = cv2.blur(skin.skin_mixture().likelihood(image), (3, 3))
     if within is not None:
-        likelihood &= within
+        likelihood = cv2.bitwise_and(likelihood, within)
     threshold = least_growth_threshold(likelihood, fuzzy_centres(likelihood))
     return likelihood, open_close_fill((likelihood > threshold).astype(np.uint8) * 255)
 
