@@ -156,8 +156,10 @@ def test_a_badge_works_while_guessing_has_blocked_the_pins(meeting, grace, kiosk
         type_pin(kiosk, f"{guess:09}")
     assert "too many wrong tries" in type_pin(kiosk, issued.pin)["problem"]
     modules = np.array(list(segno.make_qr(issued.token).matrix_iter(scale=6)), np.uint8)
-    frame = faces.scene(cv2.cvtColor(255 - 255 * modules, cv2.COLOR_GRAY2BGR))
-    assert kiosk.post("/kiosk/pin/", {"frame": io.BytesIO(to_jpeg(frame, 80))}).json()["greeting"]["done"]
+    badge = cv2.cvtColor(255 - 255 * modules, cv2.COLOR_GRAY2BGR)
+    held_up = (io.BytesIO(to_jpeg(faces.scene(badge, shift=shift), 80)) for shift in range(0, 30, 3))
+    replies = (kiosk.post("/kiosk/pin/", {"frame": frame}).json() for frame in held_up)
+    assert next(filter(None, replies))["greeting"]["done"]
     assert marks() == {"Grace": ("present", "badge")}
 
 
