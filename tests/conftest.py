@@ -150,7 +150,7 @@ def pytest_configure():
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if item.path.parent.name == "site" and {"db", "transactional_db"} & set(item.fixturenames):
+        if item.nodeid.startswith("tests/site/") and {"db", "transactional_db"} & set(item.fixturenames):
             item.add_marker("database")
 
 
