@@ -225,14 +225,16 @@ class Doors:
         return self._site.camera("galleries/bench/check-in", cookie=f"sessionid={self._sessions[name]}")
 
 
-def through_the_socket(data: Path, method: str, imm: list[Sitter], trials: dict[str, Trial], rounds: int) -> None:
+def through_the_socket(
+    data: Path, method: str, imm: list[Sitter], trials: dict[str, Trial], kinds: list[str], rounds: int
+) -> None:
     """In each round, each of poses' people comes once, from their two sittings in turn, and so does each of imm's."""
     times: dict[tuple[str, str], list[float | None]] = {}
     for sitting in itertools.islice(itertools.cycle("12"), rounds):
         real = from_poses(data, sitting)
         with common.scratch_site(data) as site:
             doors = Doors(site, method, real + imm)
-            for door, (name, trial) in itertools.product(PLANS, trials.items()):
+            for door, (name, trial) in itertools.product(kinds, trials.items()):
                 found = doors.visits(door, *trial)
                 times.setdefault((door, name), []).extend(found)
                 if name == "follower":
@@ -245,6 +247,7 @@ def main() -> None:
     parser = common.command_line(__doc__)
     parser.add_argument("--methods", nargs="*", default=common.LEARNED)
     parser.add_argument("--parts", nargs="*", default=("simulated", "pictures", *AT_THE_SOCKET))
+    parser.add_argument("--doors", nargs="*", default=list(PLANS))
     parser.add_argument("--rounds", type=int, default=2, help="of 48 visits through the socket")
     options = parser.parse_args()
     if "simulated" in options.parts:
@@ -255,7 +258,7 @@ def main() -> None:
             pictures(options.data, method, from_poses(options.data, "1") + imm)
         for part, trials in AT_THE_SOCKET.items():
             if part in options.parts:
-                through_the_socket(options.data, method, imm, trials, options.rounds)
+                through_the_socket(options.data, method, imm, trials, options.doors, options.rounds)
 
 
 if __name__ == "__main__":
