@@ -20,6 +20,7 @@ MIN_FACE = 1 / 8  # of the frame's shorter side. Someone further off is not usin
 FRAMES_TO_LEAVE = 3
 SECONDS_AFTER_FAILURE = 1.5  # to read what went wrong
 SECONDS_UNNAMED = 2  # after which they have probably moved too far to be recognised
+SECONDS_TRYING = 4  # in view without a name, after which they are not just walking away
 SECONDS_BETWEEN_READS = 2  # of a pause, which staff may lift
 
 HINTS = {
@@ -39,7 +40,7 @@ class Attempts:
         self._plan = LONG if source == Source.REMOTE else SHORT
         self._hint, self._resumes = "", 0.0
         self.is_paused = False
-        self._frames_away, self._named_at = 0, 0.0
+        self._frames_away, self._named_at, self._unnamed_at = 0, 0.0, 0.0
         self._check = self._new_check()
         self._read_standing()
 
@@ -86,10 +87,18 @@ class Attempts:
         if self._frames_away == FRAMES_TO_LEAVE and not self._check.challenge.has_moved:
             self._check = self._new_check()
 
+    def note_unnamed(self) -> None:
+        """Their face is still followed, but is not recognised in this frame."""
+        self._unnamed_at = time.monotonic()
+
     def end(self) -> None:
-        self._check.challenge.leave()
-        if failure := self._check.challenge.failure:
-            self._record(failure)
+        """Staying unrecognised in a pose counts as a failure, or that same first prompt would come back for ever."""
+        challenge = self._check.challenge
+        challenge.leave()
+        if challenge.failure:
+            self._record(challenge.failure)
+        elif challenge.prompt != Pose.AHEAD and self._unnamed_at - self._named_at > SECONDS_TRYING:
+            self._record(Failure.TOO_LATE)
 
     def _new_check(self) -> HeadCheck:
         return HeadCheck(Challenge(self._plan, secrets.SystemRandom()))

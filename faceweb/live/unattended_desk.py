@@ -128,6 +128,8 @@ class UnattendedDesk(Desk):
         guest = self._current
         if guest is None or self._track is None:
             return {}
+        if guest.attempts and track.id == self._track.id:
+            guest.attempts.note_unnamed()
         if track.resembles == str(self._person) and self._is_current_track(track):
             self._challenge(guest, frame, track, meetings)
         is_in_place = self._is_current_track(track) or track.face.box.overlap(self._track.face.box) > SAME_FACE

@@ -59,6 +59,14 @@ def fail(person, gallery, times, kind=KIOSK, galleries=()):
         attempts.record_failure(kind, "Door", seen, Failure.WRONG_WAY, now)
 
 
+def test_someone_who_is_never_recognised_in_the_first_pose_is_not_asked_for_it_for_ever(kiosk, ada):
+    unlike_her = scene(head(26))
+    with kiosk() as camera:
+        first_prompt(camera)
+        eventually(lambda: camera.show(unlike_her) and ada.sightings.exists(), seconds=15)
+    assert list(ada.sightings.values_list("failure", flat=True)) == ["too late"]
+
+
 def test_three_failures_on_three_sockets_pause_the_kiosks_but_not_her_phone(server, kiosk, ada, member, owner):
     for _ in range(3):
         with kiosk() as camera:
