@@ -4,11 +4,12 @@ import ipaddress
 import signal
 import subprocess
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from daphne.server import Server  # isort: skip  (it must install Twisted's reactor first)
+from daphne.server import Server, twisted_loop  # isort: skip  (it must install Twisted's reactor first)
 from daphne import http_protocol
 from django.conf import settings
 from django.utils.module_loading import import_string
@@ -71,6 +72,8 @@ def listen(
     )
     server.endpoints = []  # Daphne insists on one, but an endpoint's certificate cannot change while it listens.
     server.run()
+    # A request that is under way needs the loop in order to end, and Python waits for its thread before it exits.
+    threading.Thread(target=twisted_loop.run_forever, daemon=True).start()
 
 
 @contextmanager

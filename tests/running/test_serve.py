@@ -5,6 +5,8 @@ import socket
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -33,6 +35,21 @@ def test_it_listens_on_loopback_keeps_its_secrets_private_and_leaves_no_process(
     workers = new_site.workers()
     assert (len(workers), new_site.interrupt(), gone(workers)) == (1, 0, True)
     assert new_site.log.read_text() == new_site.output
+
+
+def test_it_stops_in_the_middle_of_requests(site):
+    def keep_asking():
+        with suppress(requests.RequestException):
+            while True:
+                requests.get(site.url + "/sign-in/", timeout=5)
+
+    site.serve("--no-worker")
+    with ThreadPoolExecutor(12) as pool:
+        for _ in range(12):
+            pool.submit(keep_asking)
+        for _ in range(3):
+            requests.get(site.url + "/sign-in/")
+        assert site.interrupt() == 0
 
 
 def test_the_worker_does_not_outlive_a_killed_server(site):
