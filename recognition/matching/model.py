@@ -64,13 +64,14 @@ class Model:
         """The nearest class mean. Among unit vectors, the least distance is the greatest cosine."""
         if not self.people:
             return None
-        cosines = self.means @ self.projection(vector)
+        projected = self.projection(vector)
+        cosines = self.means @ projected
         best = int(cosines.argmax())
         cosine, cosines[best] = float(cosines[best]), -1
-        return Match(self.people[best], float(self.scores(vector, best)), cosine - float(cosines.max()))
+        return Match(self.people[best], float(self._scores(vector, projected, best)), cosine - float(cosines.max()))
 
     def nearest(self, vector: Array, count: int) -> dict[str, float]:
-        """The nearest few people and their scores, best first. It names nobody: that is for `accepts`."""
+        """The nearest few people and their plain cosines, best first. It names nobody: that is for `accepts`."""
         scores = self.means @ self.projection(vector) if self.people else np.zeros(0)
         return {self.people[index]: float(scores[index]) for index in np.argsort(-scores)[:count]}
 
@@ -79,7 +80,9 @@ class Model:
 
     def scores(self, vectors: Array, rows: Array | int, known: Array | None = None) -> Array:
         """Score (..., D) vectors against the people in these rows: their means, or other projected views of them."""
-        projected = self.projection(vectors)
+        return self._scores(vectors, self.projection(vectors), rows, known)
+
+    def _scores(self, vectors: Array, projected: Array, rows: Array | int, known: Array | None = None) -> Array:
         usual = np.vecdot(projected, self.others[rows])
         scores = self.crowds.scores(projected, self.means[rows] if known is None else known, usual)
         return self.mask_penalty.applied(scores, vectors)
