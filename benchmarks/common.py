@@ -12,7 +12,6 @@ import numpy as np
 
 from recognition.arrays import Image
 from recognition.images import read_video, to_jpeg
-from recognition.network import Network
 from recognition.weights import SFACE, YUNET
 from tests.served import Site
 
@@ -80,17 +79,16 @@ def seconds(action: Callable[[], object]) -> float:
 def baseline_milliseconds(data: Path, jpegs: list[bytes]) -> float:
     """CPU per frame of what a user would assemble from OpenCV: decode, YuNet on it all, SFace on each face."""
     detector = cv2.FaceDetectorYN.create(str(data / "weights" / YUNET.name), "", (640, 480))
-    aligner, describe = (
-        cv2.FaceRecognizerSF.create(str(data / "weights" / SFACE.name), ""),
-        Network(data / "weights" / SFACE.name),
-    )
+    aligner = cv2.FaceRecognizerSF.create(str(data / "weights" / SFACE.name), "")
+    network = cv2.dnn.readNetFromONNX(str(data / "weights" / SFACE.name))  # The aligner cannot run the 8-bit file.
 
     def run(frames: Iterable[bytes]) -> float:
         started = time.process_time()
         for image in map(decoded, frames):
             found = detector.detect(image)[1]
             for face in () if found is None else found:
-                describe(cv2.dnn.blobFromImage(aligner.alignCrop(image, face), swapRB=True))
+                network.setInput(cv2.dnn.blobFromImage(aligner.alignCrop(image, face), swapRB=True), "data")
+                network.forward()
         return time.process_time() - started
 
     run(jpegs[:5])

@@ -1,54 +1,33 @@
-"""Running ONNX networks with OpenCV."""
+"""Running networks with ONNX Runtime."""
 
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import os
 from pathlib import Path
-from typing import Generic, TypeVar
-
-import cv2
-import numpy as np
-from numpy.typing import NDArray
 
 from recognition.arrays import Array
 
 ASSETS = Path(__file__).parent / "assets"
-MAX_COPIES = 2
 
-Net = TypeVar("Net")
-
-
-def read_onnx(path: Path) -> NDArray[np.uint8]:
-    """OpenCV is given bytes, because on Windows it cannot open a path that is not ASCII."""
-    return np.frombuffer(path.read_bytes(), np.uint8)
-
-
-class Copies(Generic[Net]):
-    """An OpenCV network serves one thread at a time, so another copy is loaded when two threads want it at once."""
-
-    def __init__(self, load: Callable[[], Net]) -> None:
-        self._load, self._idle = load, [load()]
-        self._turns = threading.Semaphore(MAX_COPIES)
-
-    @contextmanager
-    def borrowed(self) -> Iterator[Net]:
-        with self._turns:
-            try:
-                net = self._idle.pop()
-            except IndexError:
-                net = self._load()
-            yield net
-            self._idle.append(net)
+# ONNX Runtime reports to its makers, and stores an id for the machine, unless this is set before it is imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
 class Network:
-    """One network, which any number of cameras and threads may share."""
+    """One network, which any number of threads may run at once."""
 
-    def __init__(self, path: Path) -> None:
-        self._copies = Copies(lambda: cv2.dnn.readNetFromONNX(read_onnx(path)))
+    def __init__(self, model: Path | bytes) -> None:
+        import onnxruntime  # Most commands run no network.
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # Cameras run side by side, and more threads would only spin.
+        options.enable_mem_pattern = False  # It would keep a plan for every size of picture that it is ever given.
+        options.log_severity_level = 3
+        # Without this, 8-bit products overflow on x86 processors that lack VNNI.
+        options.add_session_config_entry("session.x64quantprecision", "1")
+        self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+        self._input = self._session.get_inputs()[0].name
+        self._outputs = [output.name for output in self._session.get_outputs()]
 
     def __call__(self, batch: Array) -> Array:
         """Run on a float32 batch of shape (n, channels, height, width)."""
-        with self._copies.borrowed() as net:
-            net.setInput(batch, "data")
-            return net.forward().copy()
+        output: Array = self._session.run(self._outputs, {self._input: batch})[0]
+        return output

@@ -14,7 +14,9 @@ SIZE = 112
 
 class SFaceDescriptor:
     def __init__(self, weights: Path) -> None:
-        self._network = Network(weights)
+        from recognition.zoo import sface  # slow to import
+
+        self._network = Network(sface.rewritten(weights))
 
     def describe(self, picture: Picture, face: Face) -> Array:
         return unit(self._network(cv2.dnn.blobFromImage(picture.cut(face.square, SIZE), swapRB=True))[0])

@@ -1,16 +1,18 @@
 """YuNet, from the OpenCV Zoo."""
 
 import cmath
+import math
+from functools import lru_cache
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from recognition.arrays import Image
+from recognition.arrays import Array, Image
 from recognition.faces import Box, Face, Square
 from recognition.finders.builtin import BuiltinFinder
 from recognition.finders.scanning import ScanningFinder
-from recognition.network import Copies, read_onnx
+from recognition.network import Network
 from recognition.picture import Picture
 
 SMALLEST_SEEN = 20  # pixels of face width that a scan needs
@@ -18,40 +20,55 @@ CLOSE_UP = 128
 CLOSE_UP_EXTENT = 1.4
 PROPOSED, SURE = 0.5, 0.8
 MIN_LEAN = 0.2  # radians
-
-
-def _load(weights: Path) -> cv2.FaceDetectorYN:
-    no_config = np.empty(0, np.uint8)
-    return cv2.FaceDetectorYN.create("onnx", read_onnx(weights), no_config, (CLOSE_UP, CLOSE_UP), PROPOSED)
+STRIDES = (8, 16, 32)  # pixels between the cells of each of its three grids
+SAME_FACE = 0.3  # intersection over union
 
 
 def _leans(square: Square) -> bool:
     return abs(cmath.phase(square.side)) > MIN_LEAN
 
 
-class _Detector:
+@lru_cache(maxsize=16)
+def _cells(height: int, width: int) -> Array:
+    """The column, the row and the stride of each row of the network's output."""
+    grids = ((np.mgrid[: height // stride, : width // stride].reshape(2, -1), stride) for stride in STRIDES)
+    return np.vstack([np.column_stack([x, y, np.full(len(x), stride)]) for (y, x), stride in grids]).astype(np.float32)
+
+
+class Detector:
+    """It finds what OpenCV's `FaceDetectorYN` does, in any number of threads at once."""
+
     def __init__(self, weights: Path) -> None:
-        self._copies = Copies(lambda: _load(weights))
+        from recognition.zoo import yunet  # slow to import
+
+        self._network = Network(yunet.rewritten(weights, STRIDES))
 
     def __call__(self, image: Image) -> list[Face]:
-        with self._copies.borrowed() as detector:
-            detector.setInputSize((image.shape[1], image.shape[0]))
-            rows = detector.detect(image)[1]
-        if rows is None:
+        height, width = (math.ceil(side / STRIDES[-1]) * STRIDES[-1] for side in image.shape[:2])
+        padded = np.zeros((1, 3, height, width), np.float32)
+        padded[0, :, : image.shape[0], : image.shape[1]] = image.transpose(2, 0, 1)
+        rows = self._network(padded)[0]
+        likely = np.flatnonzero(rows[:, 0] * rows[:, 1] >= PROPOSED**2)
+        if not len(likely):
             return []
-        return [Face(Box(*row[:4].tolist()), row[4:14].reshape(5, 2), float(row[14])) for row in rows]
+        rows, cells = rows[likely], _cells(height, width)[likely]
+        places, strides = cells[:, :2], cells[:, 2:]
+        scores, sizes = np.sqrt(rows[:, 0] * rows[:, 1]), np.exp(rows[:, 4:6]) * strides
+        boxes = np.hstack([(places + rows[:, 2:4]) * strides - sizes / 2, sizes])
+        landmarks = (places[:, None] + rows[:, 6:].reshape(-1, 5, 2)) * strides[:, None]
+        kept = cv2.dnn.NMSBoxes(boxes.astype(np.int32).tolist(), scores.tolist(), 0, SAME_FACE)
+        return [Face(Box(*boxes[index].tolist()), landmarks[index], float(scores[index])) for index in kept]
 
 
 class YuNetFinder(ScanningFinder):
     def __init__(self, weights: Path) -> None:
         super().__init__()
-        # One for each input size, because changing the size plans the network anew.
-        self._wide, self._close = _Detector(weights), _Detector(weights)
+        self._detect = Detector(weights)
         self._builtin = BuiltinFinder()
 
     def scan(self, picture: Picture, within: Box, smallest: float) -> list[Square]:
         scale = SMALLEST_SEEN / smallest
-        faces = self._wide(picture.scaled(scale, within=within))
+        faces = self._detect(picture.scaled(scale, within=within))
         return [face.moved(1 / scale, complex(within.x, within.y)).square for face in faces]
 
     def scan_still(self, picture: Picture, within: Box, smallest: float) -> list[Square]:
@@ -64,7 +81,7 @@ class YuNetFinder(ScanningFinder):
         """Look again at an upright crop, where YuNet places landmarks best."""
         view = square.part(CLOSE_UP_EXTENT)
         middle = complex(CLOSE_UP, CLOSE_UP) / 2
-        faces = self._close(picture.cut(view, CLOSE_UP))
+        faces = self._detect(picture.cut(view, CLOSE_UP))
         face = min(faces, key=lambda face: abs(face.box.centre - middle), default=None)
         if face is None or face.confidence < SURE or abs(face.box.centre - middle) > CLOSE_UP / 3:
             return None
