@@ -116,9 +116,9 @@ class Site:
             )
         return self.processes[-1]
 
-    def serve(self, *flags: str) -> Self:
-        """A second start keeps the port."""
-        self.server = self.spawn("serve", "--port", self.port, *flags)
+    def serve(self, *flags: str, workers: int | None = 1) -> Self:
+        """A second start keeps the port. With `workers=None`, the number of web processes is the machine's default."""
+        self.server = self.spawn("serve", "--port", self.port, *(["--workers", workers] if workers else []), *flags)
         eventually(lambda: "Its data is in" in self.log.read_text() or self.server.poll() is not None, 60)
         self.output = self.log.read_text()
         assert self.server.poll() is None, self.output
@@ -138,7 +138,18 @@ class Site:
         return self.url + str(re.findall(r"/setup/\w+/", self.output)[0])
 
     def workers(self) -> list[psutil.Process]:
-        return [child for child in psutil.Process(self.server.pid).children() if child.status() != psutil.STATUS_ZOMBIE]
+        """Celery's."""
+        return self._children("--embedded")
+
+    def web_processes(self) -> list[psutil.Process]:
+        return [psutil.Process(self.server.pid), *self._children("--assist")]
+
+    def _children(self, flag: str) -> list[psutil.Process]:
+        found = []
+        for child in psutil.Process(self.server.pid).children():
+            with contextlib.suppress(psutil.NoSuchProcess):
+                found += [child] if flag in child.cmdline() else []
+        return found
 
     def camera(self, path: str, key: str = "", cookie: str = "", **options: Any) -> Camera:
         headers = {"Authorization": f"Bearer {key}"} if key else {"Cookie": cookie} if cookie else {}

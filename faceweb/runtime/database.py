@@ -16,6 +16,7 @@ from filelock import FileLock
 from faceweb.runtime import schema
 
 MIGRATION_LOCK = 0xFACE
+MIN_POOL_SIZE = 6  # for each process, whose cameras keep two
 SCRUB_WAIT_SECONDS = 0.25  # for readers to finish; nobody can write meanwhile
 SCRUB_RETRY_SECONDS = 2
 
@@ -48,6 +49,12 @@ def _alone() -> Iterator[None]:
             yield
         finally:
             cursor.execute("SELECT pg_advisory_unlock(%s)", [MIGRATION_LOCK])
+
+
+def share_pool(processes: int) -> None:
+    """PostgreSQL allows 100 connections by default, so the web processes of one `serve` divide its pool."""
+    if pool := getattr(connection, "pool", None):
+        pool.resize(pool.min_size, max(pool.max_size // processes, MIN_POOL_SIZE))
 
 
 def copy_sqlite(target: Path) -> None:

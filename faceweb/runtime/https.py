@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from cryptography import x509
 from cryptography.exceptions import InvalidSignature
 from django.conf import settings
+from filelock import FileLock
 from twisted.internet import ssl
 from twisted.internet.interfaces import IOpenSSLContextFactory
 from zope.interface import implementer
@@ -37,8 +38,6 @@ class Https:
         self.address = ""
         self.authority = Authority.kept(self._hosts())
         self._served: x509.Certificate | None = None
-        if stored := self._stored():
-            self._serve(stored)
         self._renew()
 
     def getContext(self) -> Any:
@@ -55,7 +54,12 @@ class Https:
         settings.ALLOWED_HOSTS = list(dict.fromkeys(self._configured_hosts + hosts))
         self._announce(lan.addresses()[0] if self._interface in EVERY_INTERFACE else self._interface)
         permitted = [host for host in hosts if self.authority.permits(host)]
-        if self._served is None or not _is_good_for(self._served, permitted):
+        if self._served and _is_good_for(self._served, permitted):
+            return
+        with FileLock(self._file.with_suffix(".lock")):  # Another web process may be renewing it too.
+            if (stored := self._stored()) and _is_good_for(stored.certificate, permitted):
+                self._serve(stored)
+                return
             issued = self.authority.issue(permitted)
             self._serve(issued)
             write_private(self._file, issued.private_pem)

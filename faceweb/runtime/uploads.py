@@ -1,24 +1,29 @@
 """Limits on request bodies. Daphne takes in a whole body before Django can refuse it, so they must be here."""
 
+import asyncio
 import json
 import logging
 from collections import Counter
 from collections.abc import Callable
 from http import HTTPStatus
+from operator import itemgetter
 from typing import Any, ClassVar
 
 from daphne.http_protocol import WebRequest
 from django.conf import settings
 from django.db import connection
-from twisted.internet import defer, threads
+from twisted.internet import threads
 from twisted.internet.base import DelayedCall
 from twisted.python.failure import Failure
+
+from faceweb.runtime.counters import Count, counters
 
 logger = logging.getLogger(__name__)
 
 MAX_ANONYMOUS_BYTES = 2**20
 LARGE_BODY_BYTES = 16 * 2**20
 MAX_LARGE_BODIES = 3
+POLL_SECONDS = 0.1  # between looks at what the other web processes hold
 # Closing at once would reset the connection, and a client that is still sending would never read why it was refused.
 LINGER_SECONDS, LINGER_IDLE_SECONDS = 10, 1
 
@@ -27,30 +32,50 @@ SenderLookup = Callable[[str, str], str | None]
 
 
 class Spool:
-    """The temporary files of uploads, limited by the bytes that have really come. A stalled upload reserves nothing."""
+    """The temporary files of uploads, limited by the bytes that have really come. A stalled upload reserves nothing.
+
+    The limit is for all web processes together. The one that has the largest sender makes room.
+    """
 
     def __init__(self) -> None:
         self._sizes: dict[BoundedRequest, int] = {}
-        self._total = 0
+        self._watch: asyncio.TimerHandle | None = None
 
     def record(self, upload: "BoundedRequest", size: int) -> None:
-        self._total += size - self._sizes.get(upload, 0)
         self._sizes[upload] = size
-        while self._total > MAX_LARGE_BODIES * settings.MAX_UPLOAD_BYTES:
-            self._first_to_go().refuse(
-                HTTPStatus.SERVICE_UNAVAILABLE, "busy", "Other large uploads are under way. Try again in a minute."
-            )
+        self._make_room()
 
     def release(self, upload: "BoundedRequest") -> None:
-        self._total -= self._sizes.pop(upload, 0)
+        if self._sizes.pop(upload, None) is not None:
+            self._report()
 
-    def _first_to_go(self) -> "BoundedRequest":
-        """The oldest unfinished upload of the sender who takes the most space."""
+    def _make_room(self) -> None:
+        self._report()
+        while counters.total(Count.UPLOADED_BYTES) > MAX_LARGE_BODIES * settings.MAX_UPLOAD_BYTES:
+            upload, taken = self._first_to_go()
+            if upload is None or taken < max(counters.by_process(Count.LARGEST_SENDER_BYTES)):
+                break
+            upload.refuse(
+                HTTPStatus.SERVICE_UNAVAILABLE, "busy", "Other large uploads are under way. Try again in a minute."
+            )
+        if self._sizes and not self._watch:  # Ours may be stalled when another process needs the room.
+            self._watch = asyncio.get_running_loop().call_later(POLL_SECONDS, self._look_again)
+
+    def _look_again(self) -> None:
+        self._watch = None
+        self._make_room()
+
+    def _report(self) -> None:
+        counters.set(Count.UPLOADED_BYTES, sum(self._sizes.values()))
+        counters.set(Count.LARGEST_SENDER_BYTES, self._first_to_go()[1])
+
+    def _first_to_go(self) -> tuple["BoundedRequest | None", int]:
+        """The oldest unfinished upload of the sender who takes the most space, and that space."""
         taken: Counter[str | None] = Counter()
         for upload, size in self._sizes.items():
             taken[upload.sender] += size
-        unfinished = [upload for upload in self._sizes if not upload.has_arrived]
-        return max(unfinished, key=lambda upload: taken[upload.sender])
+        unfinished = [(upload, taken[upload.sender]) for upload in self._sizes if not upload.has_arrived]
+        return max(unfinished, key=itemgetter(1), default=(None, 0))
 
 
 class BoundedRequest(WebRequest):  # type: ignore[misc]
@@ -58,8 +83,6 @@ class BoundedRequest(WebRequest):  # type: ignore[misc]
 
     find_sender: ClassVar[SenderLookup]
     _spool = Spool()
-    # Daphne hands a body to Django through memory, so large ones take turns once they have arrived.
-    _turns = defer.DeferredSemaphore(MAX_LARGE_BODIES)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         # Twisted would parse each upload on the event loop, for nothing: Django parses it again.
@@ -68,7 +91,6 @@ class BoundedRequest(WebRequest):  # type: ignore[misc]
         self.has_arrived = False
         self._declared_bytes = self._received_bytes = 0
         self._is_checking = self._is_dropped = self._has_turn = False
-        self._wait_for_turn: defer.Deferred[None] | None = None
         self._linger: DelayedCall | None = None
 
     def gotLength(self, length: int | None) -> None:
@@ -94,7 +116,7 @@ class BoundedRequest(WebRequest):  # type: ignore[misc]
         if self._is_dropped:
             self.channel.loseConnection()
         elif self._received_bytes > LARGE_BODY_BYTES:
-            self._wait_for_turn = self._turns.acquire().addCallbacks(self._take_turn, lambda cancelled: None)
+            self._take_turn()
         else:
             self._hand_over()
 
@@ -104,8 +126,6 @@ class BoundedRequest(WebRequest):  # type: ignore[misc]
 
     def connectionLost(self, reason: Failure) -> None:
         self._is_dropped = True
-        if self._wait_for_turn:
-            self._wait_for_turn.cancel()
         if self._linger and self._linger.active():
             self._linger.cancel()
         self._release()
@@ -173,9 +193,15 @@ class BoundedRequest(WebRequest):  # type: ignore[misc]
         if not self._is_dropped:
             self._enforce_limits()
 
-    def _take_turn(self, _: object) -> None:
-        self._has_turn = True
-        self._hand_over()
+    def _take_turn(self) -> None:
+        """Daphne hands a body to Django through memory, so large ones take turns once they have arrived."""
+        if self._is_dropped:
+            return
+        self._has_turn = counters.take(Count.LARGE_BODIES, MAX_LARGE_BODIES)
+        if self._has_turn:
+            self._hand_over()
+        else:
+            asyncio.get_running_loop().call_later(POLL_SECONDS, self._take_turn)
 
     def _hand_over(self) -> None:
         super().process()
@@ -186,4 +212,4 @@ class BoundedRequest(WebRequest):  # type: ignore[misc]
         self._spool.release(self)
         if self._has_turn:
             self._has_turn = False
-            self._turns.release()
+            counters.give_back(Count.LARGE_BODIES)

@@ -14,6 +14,7 @@ import pytest
 import requests
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
+from faceweb.runtime import machine
 from recognition.weights import SFACE, YUNET
 from tests import faces
 from tests.served import Site, eventually
@@ -26,14 +27,15 @@ def gone(processes):
 
 
 def test_it_listens_on_loopback_keeps_its_secrets_private_and_leaves_no_process(new_site):
-    new_site.serve()
+    new_site.serve(workers=None)
     eventually(lambda: requests.get(f"{new_site.url}/healthz").json() == {"ready": True, "worker": True})
     assert new_site.host == "127.0.0.1"
     assert [(new_site.data / name).stat().st_mode & 0o077 for name in ("secret-key", "faceweb.sqlite3")] == [0, 0]
     second = new_site.attempt("serve", "--port", new_site.port)
     assert (second.returncode, "is in use" in second.stderr) == (1, True)
-    workers = new_site.workers()
-    assert (len(workers), new_site.interrupt(), gone(workers)) == (1, 0, True)
+    workers, web = new_site.workers(), new_site.web_processes()
+    assert len(web) >= min(machine.default_processes(), 2)
+    assert (len(workers), new_site.interrupt(), gone(workers + web)) == (1, 0, True)
     assert new_site.log.read_text() == new_site.output
 
 
