@@ -15,6 +15,7 @@ from django.conf import settings
 from faceweb.live import hub
 from faceweb.live.session import Reply, Session, SharedQueries
 from faceweb.live.visitor import Visitor, from_this_site
+from faceweb.runtime import places
 from recognition.images import Frame, UnusableImageError
 
 GUEST_FRAME_SECONDS = 0.09
@@ -69,8 +70,7 @@ class CameraConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
             await self.close()
             return
         await self.accept()
-        peers = sum(camera.session.is_guest == self.session.is_guest for camera in hub.cameras)
-        if peers >= (settings.MAX_GUESTS if self.session.is_guest else settings.MAX_CAMERAS):
+        if not places.take(is_guest=self.session.is_guest):
             await self.close(int(Goodbye.FULL))
         else:
             hub.join(self)
@@ -136,4 +136,5 @@ class CameraConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
     def _leave(self, *, cut_off: bool = False) -> None:
         if self in hub.cameras:
             hub.cameras.remove(self)
+            places.give_back(is_guest=self.session.is_guest)
             self.session.close(cut_off=cut_off)
