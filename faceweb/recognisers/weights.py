@@ -3,6 +3,8 @@
 import logging
 import threading
 import time
+from contextlib import suppress
+from pathlib import Path
 
 from django.conf import settings
 from filelock import FileLock
@@ -13,7 +15,6 @@ MIN_RETRY_SECONDS = 5
 MAX_RETRY_SECONDS = 3600
 
 logger = logging.getLogger(__name__)
-_failures: list[str] = []
 
 
 def at_hand() -> bool:
@@ -23,7 +24,15 @@ def at_hand() -> bool:
 def why_missing() -> str:
     if not settings.DOWNLOAD_WEIGHTS:
         return "they are not in the weights folder, and downloading is off"
-    return _failures[0] if _failures else "they are still being downloaded"
+    with suppress(OSError):
+        if failure := _failure_file().read_text("utf-8"):
+            return failure
+    return "they are still being downloaded"
+
+
+def _failure_file() -> Path:
+    """One process downloads, and any of them may be asked why that failed."""
+    return Path(settings.DATA_DIR, "weights-failure.txt")
 
 
 def fetch_in_background() -> None:
@@ -33,6 +42,7 @@ def fetch_in_background() -> None:
 
 def _fetch() -> None:
     pause = MIN_RETRY_SECONDS
+    _failure_file().unlink(missing_ok=True)
     while not at_hand():
         try:
             with FileLock(settings.DATA_DIR / "weights.lock"):
@@ -40,7 +50,9 @@ def _fetch() -> None:
                     if not file.is_in(settings.WEIGHTS_DIR):
                         file.download(settings.WEIGHTS_DIR)
         except Exception as error:
-            _failures[:] = [f"{str(error).rstrip('.')}. The download is tried again by itself"]
-            logger.warning("Using builtin, as sface has no weights: %s in %s seconds.", why_missing(), pause)
+            failure = f"{str(error).rstrip('.')}. The download is tried again by itself"
+            with suppress(OSError):  # A full disk may be the very cause.
+                _failure_file().write_text(failure, "utf-8")
+            logger.warning("Using builtin, as sface has no weights: %s in %s seconds.", failure, pause)
             time.sleep(pause)
             pause = min(2 * pause, MAX_RETRY_SECONDS)
