@@ -2,13 +2,15 @@
 
 import os
 
+import django
 from channels.routing import ProtocolTypeRouter, URLRouter
 from channels.sessions import CookieMiddleware
-from django.core.asgi import get_asgi_application
+
+from faceweb.runtime.handler import Handler
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "faceweb.settings")
-pages = get_asgi_application()
+django.setup(set_prefix=False)
 
 from faceweb.urls import sockets  # noqa: E402  (models can be imported only once Django is set up)
 
-application = ProtocolTypeRouter({"http": pages, "websocket": CookieMiddleware(URLRouter(sockets))})
+application = ProtocolTypeRouter({"http": Handler(), "websocket": CookieMiddleware(URLRouter(sockets))})

@@ -88,7 +88,7 @@ if env.str("DATABASE_URL", "").strip():
     POOL = {"min_size": 1, "max_size": 20, "timeout": 10, "reconnect_timeout": 2}
     DATABASE["OPTIONS"] = {"pool": POOL, "connect_timeout": 5} | DATABASE.get("OPTIONS", {})
 else:
-    DATABASE = SQLITE | {"NAME": DATA_DIR / "faceweb.sqlite3"}
+    DATABASE = SQLITE | {"NAME": DATA_DIR / "faceweb.sqlite3", "CONN_MAX_AGE": 60}
 DATABASES = {"default": DATABASE}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -154,7 +154,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "servestatic.middleware.ServeStaticMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "faceweb.runtime.submissions.SubmitOnce",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -189,7 +189,7 @@ TEMPLATES = [
 FORM_RENDERER = "faceweb.core.forms.FormRenderer"
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [RESOURCES / "static"]
-SERVESTATIC_USE_FINDERS = True
+WHITENOISE_USE_FINDERS = True
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 12_000  # a tick for each member of the largest gallery
 DATA_UPLOAD_MAX_NUMBER_FILES = 200
 

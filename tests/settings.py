@@ -21,4 +21,4 @@ DATABASE["TEST"] = {"MIGRATE": False}  # As for a new site. tests/upgrade runs t
 if isinstance(DATABASE["NAME"], Path):
     DATABASE["TEST"]["NAME"] = DATABASE["NAME"]
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-SERVESTATIC_AUTOREFRESH = True  # Otherwise each test client lists all static files.
+WHITENOISE_AUTOREFRESH = True  # Otherwise each test client lists all static files.

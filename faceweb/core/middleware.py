@@ -8,10 +8,7 @@ from faceweb.core.conflicts import MAX_TRIES, is_conflict, retrying
 
 
 def private_pages(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
-    """Keeps names and faces out of caches, and one request's time zone out of the next.
-
-    Being innermost and synchronous, it also makes Django run all middleware in one thread instead of hopping for each.
-    """
+    """Keeps names and faces out of caches, and one request's time zone out of the next."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
