@@ -2,6 +2,7 @@
 
 from typing import Any, TypeAlias
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,13 +12,13 @@ Image: TypeAlias = NDArray[Any]  # uint8: (height, width) if grey, (height, widt
 
 def unit(vectors: Array) -> Array:
     """Scale along the last axis to length one; a zero vector stays zero."""
-    scaled: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    scaled: Array = vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors, keepdims=True)), 1e-9)
     return scaled
 
 
 def standardised(image: Image) -> Array:
     """Zero mean and unit spread, which removes brightness and contrast."""
-    values = image.astype(np.float32)
-    values -= values.mean()
-    values /= np.sqrt(np.vdot(values, values) / values.size) + 1
-    return values
+    mean, spread = cv2.meanStdDev(image)
+    values = np.subtract(image, mean.item(), dtype=np.float32)
+    values /= spread.item() + 1
+    return np.asarray(values)

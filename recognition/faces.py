@@ -18,6 +18,11 @@ STANDARD_LANDMARKS = (
 )
 _STANDARD = STANDARD_LANDMARKS @ [1, 1j] - (0.5 + 0.5j)
 _STANDARD_OFFSETS = _STANDARD - _STANDARD.mean()
+# The least-squares square is linear in the landmarks. These take their ten coordinates to its side and its centre.
+_TO_SIDE = _STANDARD_OFFSETS.conjugate() / np.vdot(_STANDARD_OFFSETS, _STANDARD_OFFSETS)
+_TO_CENTRE = 1 / len(_STANDARD) - _TO_SIDE * _STANDARD.mean()
+_TO_SQUARE = np.kron([_TO_CENTRE, _TO_SIDE], [1, 1j])
+FEATURES_DROP = 0.12j  # from the middle of the square to the middle of eyes, nose and mouth, in sides
 
 
 @dataclass(frozen=True)
@@ -77,9 +82,7 @@ class Square:
     @classmethod
     def of_landmarks(cls, landmarks: Array) -> Square:
         """The square in which these (5, 2) landmarks lie closest to the standard ones."""
-        points = landmarks @ [1, 1j]
-        side = np.vdot(_STANDARD_OFFSETS, points) / np.vdot(_STANDARD_OFFSETS, _STANDARD_OFFSETS)
-        return cls(complex(points.mean() - side * _STANDARD.mean()), complex(side))
+        return cls(*(_TO_SQUARE @ landmarks.ravel()).tolist())
 
     def part(self, size: float, offset: complex = 0) -> Square:
         """Another square, measured in sides of this one."""
@@ -87,8 +90,9 @@ class Square:
 
     def to_picture(self, points: Array) -> Array:
         """Map (n, 2) points of the unit square into the picture."""
-        placed = self.centre + (points @ [1, 1j] - (0.5 + 0.5j)) * self.side
-        return np.column_stack([placed.real, placed.imag])
+        along, down = self.side.real, self.side.imag
+        corner = self.centre - self.side * (0.5 + 0.5j)
+        return np.asarray(points @ np.array([[along, down], [-down, along]]) + (corner.real, corner.imag))
 
     def from_picture(self, points: Array) -> Array:
         local = (points @ [1, 1j] - self.centre) / self.side + (0.5 + 0.5j)

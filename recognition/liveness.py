@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from recognition.arrays import Array, Image
-from recognition.faces import Face
+from recognition.faces import FEATURES_DROP, Face
 from recognition.fitting import fit_onto
 from recognition.picture import Picture
 
@@ -38,7 +38,7 @@ class View:
 
     @classmethod
     def of(cls, picture: Picture, face: Face) -> "View":
-        square = face.square.part(1.1, 0.12j)
+        square = face.square.part(1.1, FEATURES_DROP)
         return cls(face.turn, picture.cut(square, SIZE, grey=True), square.from_picture(face.landmarks) * SIZE)
 
     @cached_property

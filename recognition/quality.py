@@ -5,7 +5,7 @@ from enum import StrEnum
 import cv2
 import numpy as np
 
-from recognition.faces import Face
+from recognition.faces import FEATURES_DROP, Face
 from recognition.picture import Picture
 
 LEAST_WIDTH = 36  # pixels
@@ -45,7 +45,7 @@ class Flaw(StrEnum):
 
 def brightness_and_sharpness(picture: Picture, face: Face) -> tuple[float, float]:
     """Sharpness is fine detail over coarse detail, so it depends on neither contrast nor skin tone."""
-    crop = picture.cut(face.square.part(0.55, 0.12j), 32, grey=True).astype(np.float32)
+    crop = picture.cut(face.square.part(0.55, FEATURES_DROP), 32, grey=True).astype(np.float32)
     soft, softer = cv2.GaussianBlur(crop, (0, 0), 1), cv2.GaussianBlur(crop, (0, 0), 3)
     fine, coarse = (cv2.norm(a[2:-2, 2:-2], b[2:-2, 2:-2]) for a, b in ((crop, soft), (soft, softer)))
     return cv2.minMaxLoc(soft)[1], fine / (coarse + 1)
