@@ -11,14 +11,14 @@ from recognition.picture import Picture
 from recognition.pipeline import Pipeline
 from recognition.portraits import subject
 from recognition.quality import Flaw, brightness_and_sharpness, flaw_of
-from recognition.tracking import glance_at
+from recognition.sameness import thumbnail_of
 
 GOOD_WIDTH = 64  # pixels
 GOOD_BRIGHTNESS = 50
 PAUSE = 0.5  # seconds between shots
 PATIENCE = 2.5  # after which any good frame will do: not everyone can turn, and not every camera shows it
 STRANGER_CHANCE = 1e-3  # that someone else passes for the person in an earlier shot
-SAME_SHOT = 0.85  # correlation between glances
+SAME_SHOT = 0.85  # correlation between thumbnails
 
 
 @dataclass(frozen=True)
@@ -46,13 +46,13 @@ class Guide:
         self._pipeline, self._watcher = pipeline, pipeline.finder.watch()
         self._projection = pipeline.population.projection()
         self._crowds = pipeline.population.crowds(self._projection).lenient
-        self._glances: list[Array] = []
+        self._thumbnails: list[Array] = []
         self._vectors: list[Array] = []
         self._asked_at: float | None = None
 
     @property
     def taken(self) -> int:
-        return len(self._glances)
+        return len(self._thumbnails)
 
     def step(self, frame: Picture, now: float) -> Advice:
         faces = self._watcher.see(frame)
@@ -62,9 +62,9 @@ class Guide:
             return Advice(faces, hint)
         self._asked_at = now if self._asked_at is None else self._asked_at
         face, pose, waited = subject(frame, faces), SHOTS[self.taken], now - self._asked_at
-        glance = glance_at(frame, face)
+        thumbnail = thumbnail_of(frame, face)
         is_wanted = pose.least_turn <= face.turn <= pose.most_turn and all(
-            glance @ g < SAME_SHOT for g in self._glances
+            thumbnail @ each < SAME_SHOT for each in self._thumbnails
         )
         if waited < (PAUSE if is_wanted else PATIENCE):
             return Advice(faces, pose.request)
@@ -73,7 +73,7 @@ class Guide:
         if self._vectors and self._crowds.scores(vector, np.array(self._vectors)).max() < limit:
             return Advice(faces, "This does not look like the earlier shots. Face the camera, or start again")
         self._vectors.append(vector)
-        self._glances.append(glance)
+        self._thumbnails.append(thumbnail)
         self._asked_at = now
         return Advice(faces, SHOTS[self.taken].request if self.taken < len(SHOTS) else "Done", keep=True)
 

@@ -20,9 +20,10 @@ from recognition.finders.yunet import YuNetFinder
 from recognition.matching.population import Population
 from recognition.network import ASSETS
 from recognition.pipeline import Pipeline
+from recognition.sameness import QuickCheck
 from recognition.weights import SFACE, YUNET, WeightFile
 
-# Raise this when a change of code alters the vectors. A change of assets is noticed by itself.
+# Raise this when a change of code alters the vectors by more than rounding. A change of assets is noticed by itself.
 REVISION = 1
 
 
@@ -35,6 +36,7 @@ class Method:
     assets: tuple[str, ...] = ()
     weights: tuple[WeightFile, ...] = ()
     discriminant: bool = True
+    is_costly: bool = False  # its descriptor, so that a tracker spares it where it can
     from_paper: bool = False  # its landmarks are a template's, so it cannot see a head turn
 
     @property
@@ -76,6 +78,7 @@ METHODS = {
             _yunet_finder,
             lambda weights: SFaceDescriptor(SFACE.path_in(weights)),
             weights=(YUNET, SFACE),
+            is_costly=True,
         ),
         Method(
             "builtin",
@@ -117,7 +120,8 @@ METHODS = {
 def load(name: str, weights: Path | None = None) -> Pipeline:
     """The method's pipeline, loaded once and safe to share between threads."""
     method = METHODS[name]
-    return Pipeline(method.finder(weights), method.descriptor(weights), method.population)
+    quick_check = QuickCheck(METHODS["builtin"].population) if method.is_costly else None
+    return Pipeline(method.finder(weights), method.descriptor(weights), method.population, quick_check)
 
 
 def best_method(weights: Path | None = None) -> Method:

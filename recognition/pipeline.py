@@ -10,6 +10,7 @@ from recognition.matching.model import Match, Model
 from recognition.matching.population import Population
 from recognition.picture import Picture
 from recognition.quality import Flaw, flaw_of
+from recognition.sameness import QuickCheck
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Pipeline:
     finder: Finder
     descriptor: Descriptor
     population: Population
+    quick_check: QuickCheck | None = None  # for a descriptor that is costly enough to need one
 
     def describe_known(self, picture: Picture, known: Box) -> Array | None:
         """The vector of an enrolled photo, or None if this method's finder cannot make out its face."""

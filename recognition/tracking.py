@@ -1,7 +1,8 @@
 """Following faces from frame to frame, and deciding who each one is.
 
-Describing a face is the costly step, so a track is described only while it is unsettled, when it
-starts to look different, and now and then to be sure.
+Describing a face is the costly step, so a track is looked at only while it is unsettled, when it starts to look
+different, and now and then to be sure. Where the last look was clear and a cheap check finds the face unchanged, that
+look counts again.
 """
 
 import itertools
@@ -9,29 +10,37 @@ from collections import deque
 from collections.abc import Container
 from dataclasses import dataclass, field, replace
 
-import cv2
 import numpy as np
 
-from recognition.arrays import Array, unit
+from recognition.arrays import Array
 from recognition.faces import Face
 from recognition.liveness import HeadTurn
 from recognition.matching.model import Match, Model
 from recognition.picture import Picture
 from recognition.pipeline import Pipeline
 from recognition.quality import Flaw, flaw_of
+from recognition.sameness import Remembered, thumbnail_of
 from recognition.trace import Stopwatch, Trace
 
 LOOKS_TO_NAME = 2
 LOOKS_TO_GIVE_UP = 3
 LOOKS_REMEMBERED = 4
+MAX_LOOKS_PER_FRAME = 4
 FRAMES_TO_GIVE_UP = 8  # a face that passes for a moment, or was a finder's mistake, is no sighting
 FRAMES_BETWEEN_CHECKS = 30
 FRAMES_BETWEEN_TRIES = 3  # for a face that has no name
+FRAMES_BETWEEN_DISTANT_TRIES = 8
 FRAMES_UNSEEN = 4  # after which a track ends
-VERY_SAME_LOOK, SAME_LOOK, OTHER_LOOK = 0.97, 0.78, 0.45  # correlation between two glances
+NEAR_WIDTH = 56  # pixels; half of what the descriptor is given
+NEARER = 1.3  # times as wide
+MIN_OVERLAP = 0.4  # of one face's boxes in two frames
+
+# Correlations between two thumbnails.
+ALL_BUT_IDENTICAL, BARELY_CHANGED, SIMILAR, UNLIKE = 0.97, 0.9, 0.78, 0.45
 UNCHANGED, PLAINLY_THE_SAME = 0.88, 0.65  # the cosine, and the score, between two looks
-MAX_LOOKS_PER_FRAME = 4
-RESEMBLING_STRANGERS = 5e-3  # the share of strangers whose score against one person counts as a resemblance
+CLEAR_MARGIN = 0.1  # from the thresholds. A score that is nearer to them is worth taking again
+# Shares of strangers, whose score against one person counts as a resemblance; and as possibly the same face.
+RESEMBLING_STRANGERS, SAME_FACE_STRANGERS = 5e-3, 1e-2
 
 
 @dataclass(frozen=True)
@@ -50,8 +59,19 @@ class Track:
 
 @dataclass(frozen=True)
 class _Look:
+    """A face, described and matched."""
+
     vector: Array
-    score: float
+    projected: Array
+    match: Match | None
+    thumbnail: Array
+    width: float  # of the face
+    is_clear: bool  # its score is far from the thresholds, and its descriptor too costly to run again for nothing
+    remembered: Remembered | None  # for the quick check, if it is a clear match
+
+    @property
+    def score(self) -> float:
+        return self.match.score if self.match else 0.0
 
 
 @dataclass(eq=False)
@@ -63,14 +83,15 @@ class _Trail:
     frames: int = 0
     unseen: int = 0
     since_look: int = 0
-    glance: Array | None = None  # at the last look
-    look: Array | None = None  # the last one, projected
+    thumbnail: Array | None = None  # at the last look. None asks for a fresh look at once
+    min_likeness: float = SIMILAR  # to that thumbnail, for the name to stay
+    look: _Look | None = None  # the last one
     best: _Look | None = None  # the look that was most like `person`
     drifted: bool = False  # from that look. It may be halfway through a slow swap, so it is watched closely
     matches: deque[Match] = field(default_factory=lambda: deque(maxlen=LOOKS_REMEMBERED))
     tries: int = 0
     person: str | None = None
-    vouched: bool = False  # whether the face still looks as it did when it last matched `person`
+    confirmed: bool = False  # whether the face still looks as it did when it last matched `person`
     resembles: bool = False  # whether this frame's look was at least somewhat like `person`
     is_challenged: bool = False
     flaw: Flaw | None = None
@@ -80,11 +101,14 @@ class _Trail:
     def unknown(self) -> bool:
         return self.person is None and self.tries >= LOOKS_TO_GIVE_UP and self.frames >= FRAMES_TO_GIVE_UP
 
-
-def glance_at(frame: Picture, face: Face) -> Array:
-    """A tiny aligned picture, enough to notice that a face has changed."""
-    crop = frame.cut(face.square.part(0.7, 0.12j), 32, grey=True).astype(np.float32)
-    return unit((cv2.GaussianBlur(crop, (3, 3), 0) - cv2.blur(crop, (5, 5))).ravel())
+    @property
+    def is_too_far_for_another_look(self) -> bool:
+        """A distant face changes in every frame, but one that was nothing like a member does not until it is nearer."""
+        look = self.look
+        if self.person or self.thumbnail is None or look is None or not look.is_clear or look.remembered:
+            return False
+        has_come_nearer = self.face.box.width >= min(NEARER * look.width, NEAR_WIDTH)
+        return not has_come_nearer and self.since_look < FRAMES_BETWEEN_DISTANT_TRIES
 
 
 class Tracker:
@@ -94,7 +118,7 @@ class Tracker:
         self.pipeline, self._judges_liveness = pipeline, liveness
         self.watcher = pipeline.finder.watch()
         self.stopwatch = Stopwatch()
-        self._model = model
+        self._model, self._tail = model, pipeline.population.tail
         self._trails: list[_Trail] = []
         self._ids = itertools.count(1)
 
@@ -117,12 +141,12 @@ class Tracker:
             trails = self._continue(self.watcher.see(frame, trace))
         if self._model is not None:
             for trail in (trail for trail in trails if trail.id in vigilant):
-                trail.glance = None
+                trail.thumbnail = None
             for trail in trails:
                 trail.resembles, trail.is_challenged = False, trail.id in challenged
             due = [trail for trail in trails if self._is_due(frame, trail, self._model)]
             for trail in sorted(due, key=lambda trail: -trail.since_look)[:MAX_LOOKS_PER_FRAME]:
-                trails[trails.index(trail)] = self._look(frame, trail, self._model)
+                trails[trails.index(trail)] = self._look_at(frame, trail, self._model)
         self._trails[: len(trails)] = trails
         tracks = [self._report(frame, trail) for trail in trails]
         best = {track.person: track for track in sorted(tracks, key=lambda t: t.match.score if t.match else 0)}
@@ -135,12 +159,12 @@ class Tracker:
         seen = []
         for face in faces:
             trail = max(self._trails, key=lambda trail: trail.face.box.overlap(face.box), default=None)
-            if trail and trail.face.box.overlap(face.box) > 0.4:
+            if trail and trail.face.box.overlap(face.box) > MIN_OVERLAP:
                 self._trails.remove(trail)
             else:
                 trail = _Trail(next(self._ids), face)
             if trail.unseen:  # Anyone may have stepped in meanwhile.
-                trail.vouched, trail.glance, trail.turn = False, None, HeadTurn()
+                trail.confirmed, trail.thumbnail, trail.turn = False, None, HeadTurn()
             trail.face, trail.unseen = face, 0
             trail.frames += 1
             trail.since_look += 1
@@ -152,58 +176,94 @@ class Tracker:
 
     @staticmethod
     def _is_due(frame: Picture, trail: _Trail, model: Model) -> bool:
-        likeness = 0 if trail.glance is None else glance_at(frame, trail.face) @ trail.glance
-        trail.vouched &= bool(likeness >= (VERY_SAME_LOOK if trail.drifted else SAME_LOOK))
-        if trail.vouched:
+        likeness = 0 if trail.thumbnail is None else thumbnail_of(frame, trail.face) @ trail.thumbnail
+        trail.confirmed &= bool(likeness >= trail.min_likeness)
+        if trail.confirmed:
             return trail.since_look >= FRAMES_BETWEEN_CHECKS
+        if trail.is_too_far_for_another_look:
+            return False
         promising = bool(trail.matches) and model.accepts(trail.matches[-1])
         undecided = trail.tries < LOOKS_TO_GIVE_UP
-        if trail.person or likeness < OTHER_LOOK or (promising and undecided):
+        if trail.person or likeness < UNLIKE or (promising and undecided):
             return True
-        worth_a_try = promising or undecided or likeness < SAME_LOOK
+        worth_a_try = promising or undecided or likeness < SIMILAR
         return trail.since_look >= (FRAMES_BETWEEN_TRIES if worth_a_try else FRAMES_BETWEEN_CHECKS // 2)
 
-    def _look(self, frame: Picture, trail: _Trail, model: Model) -> _Trail:
+    def _look_at(self, frame: Picture, trail: _Trail, model: Model) -> _Trail:
         """Returns the trail or, if someone else has taken its place, a new one."""
         trail.flaw = flaw_of(frame, trail.face)
         if trail.flaw:
-            trail.since_look, trail.vouched = 0, False
+            trail.since_look, trail.confirmed = 0, False
             return trail
-        with self.stopwatch.timing("describe"):
-            vector = self.pipeline.descriptor.describe(frame, trail.face)
-        with self.stopwatch.timing("match"):
-            match, projected = model.match(vector), model.projection(vector)
-        if self._is_someone_else(trail, projected, match, model):
+        thumbnail = thumbnail_of(frame, trail.face)
+        repeated = self._look_that_still_holds(frame, trail, thumbnail)
+        look = repeated or self._fresh_look(frame, trail.face, thumbnail, model)
+        if self._is_someone_else(trail, look, model):
             trail = _Trail(next(self._ids), trail.face, frames=1)
-        trail.glance, trail.look, trail.since_look = glance_at(frame, trail.face), projected, 0
+        trail.thumbnail, trail.look, trail.since_look = thumbnail, look, 0
         trail.tries += 1
-        if match:
-            trail.matches.append(match)
+        if look.match:
+            trail.matches.append(look.match)
             trail.person = trail.person or self._agreed(list(trail.matches), model)
-        trail.vouched = False
-        if match and match.nearest == trail.person:
-            if trail.best is None or match.score > trail.best.score:
-                trail.best = _Look(projected, match.score)
-            # A turned head may fall short of the enrolled photos, yet plainly be the face of a moment ago.
-            likeness = float(model.scores(vector, model.people.index(match.nearest), trail.best.vector))
-            trail.vouched = model.accepts(match) or likeness >= max(model.thresholds.live, PLAINLY_THE_SAME)
-            trail.drifted = bool(trail.best.vector @ projected < UNCHANGED)
-        if trail.person and trail.best:
-            row = model.people.index(trail.person)
-            likeness = float(model.scores(vector, row, np.array([model.means[row], trail.best.vector])).max())
-            trail.resembles = likeness >= self.pipeline.population.tail.exceeded(RESEMBLING_STRANGERS)
-        trail.tries = 0 if trail.vouched else trail.tries
+        self._compare_with_person(trail, look, model)
+        # Each step that goes unchecked adds to the last, so the steps shrink as the face moves from what was described.
+        trail.min_likeness = ALL_BUT_IDENTICAL if trail.drifted else BARELY_CHANGED if repeated else SIMILAR
         return trail
 
-    def _is_someone_else(self, trail: _Trail, projected: Array, match: Match | None, model: Model) -> bool:
-        if trail.person and match and model.accepts(match):
-            return match.nearest != trail.person
+    def _look_that_still_holds(self, frame: Picture, trail: _Trail, thumbnail: Array) -> _Look | None:
+        look = trail.look
+        must_be_fresh = trail.thumbnail is None or trail.is_challenged or trail.drifted
+        if must_be_fresh or look is None or not look.is_clear:
+            return None
+        if trail.person is None:
+            return look if thumbnail @ look.thumbnail >= BARELY_CHANGED else None
+        if look.remembered is None:
+            return None
+        with self.stopwatch.timing("describe"):
+            return look if look.remembered.is_same(frame, trail.face) else None
+
+    def _fresh_look(self, frame: Picture, face: Face, thumbnail: Array, model: Model) -> _Look:
+        with self.stopwatch.timing("describe"):
+            vector = self.pipeline.descriptor.describe(frame, face)
+        with self.stopwatch.timing("match"):
+            match, projected = model.match(vector), model.projection(vector)
+        check = self.pipeline.quick_check
+        is_hit, is_miss = _is_clear_hit(match, model), _is_clear_miss(match, model)
+        remembered = check.remember(frame, face) if check and is_hit else None
+        is_clear = check is not None and (is_hit or is_miss)
+        return _Look(vector, projected, match, thumbnail, face.box.width, is_clear, remembered)
+
+    def _compare_with_person(self, trail: _Trail, look: _Look, model: Model) -> None:
+        """Set whether this look confirms the trail's name, and whether it at least resembles that person."""
+        trail.confirmed = False
+        is_nearest = look.match is not None and look.match.nearest == trail.person
+        if is_nearest and (trail.best is None or look.score > trail.best.score):
+            trail.best = look
+        if trail.person is None or trail.best is None:
+            return
+        row = model.people.index(trail.person)
+        like_photos, like_best = model.scores(look.vector, row, np.array([model.means[row], trail.best.projected]))
+        trail.resembles = bool(max(like_photos, like_best) >= self._tail.exceeded(RESEMBLING_STRANGERS))
+        if look.match and is_nearest:
+            # A turned head may fall short of the enrolled photos, yet plainly be the face of a moment ago.
+            is_plainly_the_same = bool(like_best >= max(model.thresholds.live, PLAINLY_THE_SAME))
+            trail.confirmed = model.accepts(look.match) or is_plainly_the_same
+            trail.drifted = bool(trail.best.projected @ look.projected < UNCHANGED)
+        if trail.confirmed:
+            trail.tries = 0
+
+    def _is_someone_else(self, trail: _Trail, look: _Look, model: Model) -> bool:
+        if trail.person and look.match and model.accepts(look.match):
+            return look.match.nearest != trail.person
         if trail.person and trail.is_challenged:
             return False
         if trail.person and trail.tries >= LOOKS_TO_GIVE_UP:
             return True
-        limit = self.pipeline.population.tail.exceeded(1e-2)
-        return trail.look is not None and bool(model.crowds.scores(projected, trail.look) < limit)
+        if trail.look is None or trail.look is look:
+            return False
+        return bool(
+            model.crowds.scores(look.projected, trail.look.projected) < self._tail.exceeded(SAME_FACE_STRANGERS)
+        )
 
     @staticmethod
     def _agreed(matches: list[Match], model: Model) -> str | None:
@@ -217,7 +277,7 @@ class Tracker:
     def _report(self, frame: Picture, trail: _Trail) -> Track:
         if self._judges_liveness and not trail.turn.shown:
             trail.turn.add(frame, trail.face)
-        person = trail.person if trail.vouched else None
+        person = trail.person if trail.confirmed else None
         match = trail.matches[-1] if trail.matches else None
         return Track(
             trail.id,
@@ -229,3 +289,11 @@ class Tracker:
             bool(trail.turn.shown),
             trail.person if trail.resembles and not person else None,
         )
+
+
+def _is_clear_hit(match: Match | None, model: Model) -> bool:
+    return match is not None and model.accepts(match) and match.score >= model.thresholds.live + CLEAR_MARGIN
+
+
+def _is_clear_miss(match: Match | None, model: Model) -> bool:
+    return match is None or match.score <= model.thresholds.photo - CLEAR_MARGIN
