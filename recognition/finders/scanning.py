@@ -5,9 +5,9 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 
-import cv2
 import numpy as np
 
+from recognition import motion
 from recognition.arrays import Image
 from recognition.faces import Box, Face, Square, distinct
 from recognition.finders.landmarks import LandmarkRegression
@@ -87,8 +87,8 @@ class ScanningFinder(ABC):
         face = max(faces, key=lambda face: (face.box & known).area, default=None)
         return face if face and face.box.overlap(known) > 0.5 else None
 
-    def watch(self) -> "Scout":
-        return Scout(self)
+    def watch(self) -> "ScanningWatcher":
+        return ScanningWatcher(self)
 
 
 def newcomers(
@@ -121,58 +121,53 @@ def _tiles(whole: Box, smallest: float) -> Iterator[tuple[Box, float]]:
     yield whole, smallest
 
 
-class Scout:
+class ScanningWatcher:
     """Follows the faces that it knows, and scans for new ones only when the picture has changed.
 
-    Changed skin is scanned at once. Any other change waits for the next sweep, so colour can
+    Changed skin is scanned at once. Any other change waits for the next scan, so colour can
     hasten a find but never prevent one.
     """
 
-    SKETCH_WIDTH = 40
-    CHANGE = 10  # grey levels
-    SWEEP_EVERY = 3  # frames, while nobody is in view
-    BUSY_SWEEP_EVERY = 8
-    STILL_SWEEP_EVERY = 40
+    # Frames between scans: of a changing picture with nobody in view, of one with somebody, and of a still one.
+    SCAN_EVERY, BUSY_SCAN_EVERY, STILL_SCAN_EVERY = 3, 8, 40
+    AROUND_A_FACE = 1.6  # in its widths; a change there is that face's own
+    MAX_SKIN_DISTANCE, MIN_SKIN_CELLS = 6, 6
 
     def __init__(self, finder: ScanningFinder) -> None:
         self._finder = finder
         self._faces: list[Face] = []
-        self._swept: Image | None = None
-        self._frames_since_sweep = 0
+        self._scanned: Image | None = None  # the overview at the last scan
+        self._frames_since_scan = 0
 
     def relearn(self) -> None:
-        self._swept = None
+        self._scanned = None
 
     def see(self, frame: Picture, trace: Trace | None = None) -> list[Face]:
         followed = distinct(filter(None, (self._finder.follow(frame, face) for face in self._faces)))
-        scale = self.SKETCH_WIDTH / max(frame.width, frame.height)
-        sketch = frame.scaled(scale, grey=True)
-        if self._swept is None or self._swept.shape != sketch.shape or len(followed) < len(self._faces):
-            due, changed = True, np.ones(sketch.shape, bool)
-        else:
-            changed = cv2.absdiff(sketch, self._swept) > self.CHANGE
-            for face in followed:
-                changed[face.box.grown(1.6).scaled(scale).slices] = False
-            due = self._is_due(frame, scale, changed, busy=bool(followed))
-        self._frames_since_sweep += 1
-        if due:
-            self._swept, self._frames_since_sweep = sketch, 0
+        overview, scale = motion.overview(frame), motion.scale_for(frame)
+        has_lost_one = len(followed) < len(self._faces)
+        changed = motion.changed_cells(self._scanned, overview)
+        for face in followed:
+            changed[face.box.grown(self.AROUND_A_FACE).scaled(scale).slices] = False
+        if self._scanned is None or has_lost_one or self._is_due(frame, changed, busy=bool(followed)):
+            self._scanned, self._frames_since_scan = overview, 0
             followed += self._newcomers(frame, followed)
+        else:
+            self._frames_since_scan += 1
         if trace:
             trace.pictures["Foreground"] = changed.astype(np.uint8) * 255
             trace.pictures["Skin likelihood"] = skin_gaussian().likelihood(frame.scaled(4 * scale))
         self._faces = followed
         return followed
 
-    def _is_due(self, frame: Picture, scale: float, changed: Image, busy: bool) -> bool:
-        if np.count_nonzero(changed) < 2:
-            return self._frames_since_sweep >= self.STILL_SWEEP_EVERY
-        patience = self.BUSY_SWEEP_EVERY if busy else self.SWEEP_EVERY
-        if self._frames_since_sweep >= patience:
-            return True
-        if self._frames_since_sweep != patience // 2:
-            return False
-        return int(np.count_nonzero(changed & (skin_gaussian().distance(frame.scaled(scale)) < 6))) >= 6
+    def _is_due(self, frame: Picture, changed: Image, busy: bool) -> bool:
+        if not motion.is_motion(changed):
+            return self._frames_since_scan >= self.STILL_SCAN_EVERY
+        patience = self.BUSY_SCAN_EVERY if busy else self.SCAN_EVERY
+        if self._frames_since_scan != patience // 2:
+            return self._frames_since_scan >= patience
+        skin = skin_gaussian().distance(frame.scaled(motion.scale_for(frame))) < self.MAX_SKIN_DISTANCE
+        return bool(np.count_nonzero(changed & skin) >= self.MIN_SKIN_CELLS)
 
     def _newcomers(self, frame: Picture, known: list[Face]) -> list[Face]:
         smallest = max(MIN_FACE_WIDTH, max(frame.width, frame.height) / TILE)
