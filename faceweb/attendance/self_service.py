@@ -99,7 +99,7 @@ def arrive(
         else:  # They came for another gallery's meeting.
             check_in.delete()
     counted = [meeting for taking in arrivals.values() for meeting in taking]
-    judge_check_in(counted, person, at)
+    judge_check_in(counted, [person], at)
 
     offers = _offers_at_work(shifts, at, by_likelihood)
     if starting := [each for each in counted if each.check_out]:
@@ -127,7 +127,7 @@ def accept(door: Door, person: int, at: datetime, offer: Offer, sightings: Mappi
         check_in.meeting, check_in.tied, check_in.direction = meeting, True, offer.direction
         check_in.save()
     marks.judge_again(emptied)
-    judge_check_in(meetings, person, at)
+    judge_check_in(meetings, [person], at)
     return Outcome(_marks(person, meetings), direction=offer.direction)
 
 

@@ -1,5 +1,6 @@
 """Staff name an unknown face with one tap. That marks the person, may teach the model, and can be undone whole."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -114,10 +115,17 @@ def undo(tap: Tap, by: User) -> int:
     return len(misnamed)
 
 
-def was_just_undone(person: int, at: datetime) -> bool:
-    """Whether a camera that named this person at this moment may still have had the model of a wrong tap."""
-    theirs = Tap.objects.filter(check_in__person=person, has_taught=True)
-    return theirs.filter(at__lte=at, undone__gte=at - CAMERAS_CATCH_UP).exists()
+def just_undone(named: Collection[tuple[int, datetime]]) -> set[tuple[int, datetime]]:
+    """Of these people and the moments when a camera named them, those that may rest on the model of a wrong tap."""
+    earliest = min(at for _, at in named)
+    theirs = Tap.objects.filter(check_in__person__in={person for person, _ in named}, has_taught=True)
+    undone = theirs.filter(undone__gte=earliest - CAMERAS_CATCH_UP).values_list("check_in__person", "at", "undone")
+    return {
+        (person, at)
+        for taught, since, until in undone
+        for person, at in named
+        if person == taught and since <= at <= until + CAMERAS_CATCH_UP
+    }
 
 
 def _misnamed_since(tap: Tap, by: User) -> list[Sighting]:

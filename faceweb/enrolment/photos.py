@@ -11,7 +11,7 @@ from django.db import transaction
 from faceweb.core.errors import RefusedError
 from faceweb.enrolment.suppression import ERASED_PHOTO, SuppressionList
 from faceweb.galleries.models import Gallery
-from faceweb.people.models import ConsentState, Person, Photo, PhotoQuerySet
+from faceweb.people.models import Person, Photo, PhotoQuerySet
 from faceweb.people.signals import Change, announce
 from faceweb.recognisers.comparing import Comparer, Described
 from faceweb.recognisers.models import Description
@@ -58,8 +58,7 @@ def shoot(file: IO[bytes]) -> Shot:
 @transaction.atomic
 def add_shots(shots: Mapping[Person, Iterable[Shot]], *, approved: bool = True, learnt: bool = False) -> list[Photo]:
     """Store portraits, each once. Nobody is enrolled without consent, even if they withdrew it a moment ago."""
-    people = Person.objects.filter(pk__in=[person.pk for person in shots]).order_by("pk").select_for_update()
-    consenting = set(people.filter(consent=ConsentState.GIVEN).values_list("pk", flat=True))
+    consenting = Person.objects.filter(pk__in=[person.pk for person in shots]).consenting_ids_locked()
     photos, vectors, suppressed = [], {}, SuppressionList()
     for person, taken in shots.items():
         if person.pk not in consenting:

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache
 
 from django.db import transaction
 
 from faceweb.galleries.models import Gallery
 from faceweb.history.models import Camera, Sighting, Snapshot
-from faceweb.people.models import ConsentState, Person
+from faceweb.people.models import Person
 from recognition.faces import Face
 from recognition.picture import Picture
 from recognition.portraits import Portrait, thumbnail
@@ -34,14 +35,47 @@ class Seen:
         return replace(self, thumbnail=thumbnail(frame, face.box), portrait=portrait)
 
 
-@transaction.atomic
+@dataclass(frozen=True)
+class Report:
+    """What one camera saw."""
+
+    kind: Camera.Kind
+    camera_name: str
+    seen: Seen
+
+
 def record(kind: Camera.Kind, camera_name: str, seen: Seen) -> Sighting | None:
-    """Returns None if the person was erased, or withdrew, since the camera last heard."""
-    consenting = Person.objects.select_for_update().filter(consent=ConsentState.GIVEN)
-    if seen.person and not consenting.filter(pk=seen.person).exists():
-        return None
-    camera, _ = Camera.objects.get_or_create(gallery_id=seen.gallery, kind=kind, name=camera_name)
-    sighting = camera.sightings.create(
+    return record_all([Report(kind, camera_name, seen)])[0]
+
+
+@transaction.atomic
+def record_all(reports: list[Report]) -> list[Sighting | None]:
+    """None stands for a person who was erased, or withdrew, since the camera last heard."""
+    named = {each.seen.person for each in reports if each.seen.person}
+    allowed = {None, *Person.objects.filter(pk__in=named).consenting_ids_locked()}
+
+    @cache
+    def camera(gallery: int, kind: Camera.Kind, name: str) -> Camera:
+        return Camera.objects.get_or_create(gallery_id=gallery, kind=kind, name=name)[0]
+
+    sightings = [
+        _sighting(camera(each.seen.gallery, each.kind, each.camera_name), each.seen)
+        if each.seen.person in allowed
+        else None
+        for each in reports
+    ]
+    Sighting.objects.bulk_create(filter(None, sightings))
+    Snapshot.objects.bulk_create(
+        _snapshot(sighting, each.seen)
+        for sighting, each in zip(sightings, reports, strict=True)
+        if sighting and each.seen.thumbnail
+    )
+    return sightings
+
+
+def _sighting(camera: Camera, seen: Seen) -> Sighting:
+    return Sighting(
+        camera=camera,
         gallery_id=seen.gallery,
         person_id=seen.person,
         at=seen.at,
@@ -49,9 +83,10 @@ def record(kind: Camera.Kind, camera_name: str, seen: Seen) -> Sighting | None:
         meeting_id=seen.meeting,
         failure=seen.failure,
     )
-    if seen.thumbnail:
-        snapshot = Snapshot(sighting=sighting, taken=seen.at, thumbnail=seen.thumbnail)
-        if seen.portrait:
-            snapshot.jpeg, snapshot.box = seen.portrait.jpeg, seen.portrait.box.rounded()
-        snapshot.save(force_insert=True)
-    return sighting
+
+
+def _snapshot(sighting: Sighting, seen: Seen) -> Snapshot:
+    snapshot = Snapshot(sighting=sighting, taken=seen.at, thumbnail=seen.thumbnail)
+    if seen.portrait:
+        snapshot.jpeg, snapshot.box = seen.portrait.jpeg, seen.portrait.box.rounded()
+    return snapshot

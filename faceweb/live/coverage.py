@@ -2,14 +2,17 @@
 
 from collections.abc import Collection
 from concurrent.futures import Future
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
+
+from django.db import transaction
 
 from faceweb.attendance import check_ins
 from faceweb.attendance.models import Source
 from faceweb.devices.models import Key
 from faceweb.live.credentials import Credential
-from faceweb.live.outbox import has_failed, outbox
+from faceweb.live.outbox import Batch, Stage, has_failed, outbox
 
 MAX_PAUSE = timedelta(seconds=20)  # between two frames of one stretch
 
@@ -37,7 +40,7 @@ class CoverageLog:
         for meeting in self._since:
             self._report(meeting, ended=False)
         if self._key:
-            outbox.put(_heard, self._key, now, replacing=(_heard, self._key))
+            outbox.add(HEARD, (self._key, now), replacing=(HEARD, self._key))
         return True
 
     def has_paused(self, now: datetime) -> bool:
@@ -63,14 +66,25 @@ class CoverageLog:
         check_in.add_done_callback(note)
 
     def _report(self, meeting: int, *, ended: bool) -> None:
-        since, until = self._since[meeting], self._last_frame
-        assert until
+        assert self._last_frame
+        stretch = check_ins.CoveredStretch(meeting, self._key, self._since[meeting], self._last_frame, ended=False)
+        if ended:  # Not in a batch, which could overtake this camera's check-ins.
+            outbox.put(self._end, stretch, replacing=(self, meeting, stretch.since))
+        else:
+            outbox.add(COVERAGE, stretch, replacing=(self, meeting, stretch.since))
 
-        def write() -> None:
-            check_ins.cover(meeting, self._key, since, until, ended=ended and not self._lost_something)
-
-        outbox.put(write, replacing=(self, meeting, since))
+    def _end(self, stretch: check_ins.CoveredStretch) -> None:
+        check_ins.cover_all([replace(stretch, ended=not self._lost_something)])
 
 
-def _heard(key: int, at: datetime) -> None:
-    Key.objects.filter(pk=key).update(last_heard=at)
+def _cover(stretches: list[check_ins.CoveredStretch]) -> list[None]:
+    check_ins.cover_all(stretches)
+    return [None] * len(stretches)
+
+
+@transaction.atomic
+def _heard(keys: list[tuple[int, datetime]]) -> list[int]:
+    return [Key.objects.filter(pk=key).update(last_heard=at) for key, at in sorted(keys)]
+
+
+COVERAGE, HEARD = Batch(Stage.COVERAGE, _cover), Batch(Stage.HEARD, _heard)

@@ -9,12 +9,13 @@ from faceweb.galleries.models import Gallery
 from faceweb.history import recording
 from faceweb.history.models import Sighting
 from faceweb.live.credentials import Credential
-from faceweb.live.outbox import outbox, written
+from faceweb.live.outbox import Batch, Stage, outbox, written
 from faceweb.live.trackers import Sight
 from faceweb.recognisers.recogniser import Member
 from recognition.picture import Picture
 
 VISIT_ENDS = timedelta(seconds=5)  # out of sight for less, a person has not come back but stayed
+SIGHTINGS = Batch(Stage.SIGHTINGS, recording.record_all)
 
 _numbers = itertools.count(1)
 
@@ -32,7 +33,7 @@ class Visit:
     def record(self) -> None:
         camera = self.credential
         self.sightings = {
-            seen.gallery: outbox.put(recording.record, camera.kind, camera.name, seen) for seen in self.seen
+            seen.gallery: outbox.add(SIGHTINGS, recording.Report(camera.kind, camera.name, seen)) for seen in self.seen
         }
 
     def written_sightings(self) -> dict[int, Sighting | None]:

@@ -35,6 +35,11 @@ MAX_LEARNT_PHOTOS = 9  # for one person; as many as guided enrolment takes, so t
 
 
 class PersonQuerySet(models.QuerySet["Person"]):
+    def consenting_ids_locked(self) -> set[int]:
+        """Until the transaction ends, none of them can withdraw or be erased."""
+        consenting = self.filter(consent=ConsentState.GIVEN).order_by("pk")
+        return set(consenting.select_for_update().values_list("pk", flat=True))
+
     def matching(self, text: str) -> PersonQuerySet:
         """Those whose name, id or email has each word of the text, whatever its case and accents."""
         return self.filter(*(models.Q(search_text__contains=word) for word in folded(text).split()[:MAX_SEARCH_WORDS]))
