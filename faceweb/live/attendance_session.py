@@ -14,7 +14,9 @@ from faceweb.live.coverage import CoverageLog
 from faceweb.live.credentials import Credential
 from faceweb.live.desk import Desk
 from faceweb.live.fixed_desk import FixedDesk
+from faceweb.live.frame_queue import frames
 from faceweb.live.outbox import outbox
+from faceweb.live.pace import Pace
 from faceweb.live.session import Reply, Session, SharedQueries
 from faceweb.live.situations import Situation
 from faceweb.live.trackers import Sight, Trackers
@@ -42,12 +44,16 @@ class AttendanceSession(Session):
         self._situation: Situation | None = None
         self._serving: list[Meeting] = []
         self._is_closed = False
-        self._lock = threading.Lock()  # Frames, refreshes, taps and the close each come on a thread of their own.
+        self._pace = Pace()
+        self.urgency = self._pace.urgency
+        self._lock = threading.Lock()  # Refreshes come on a thread of their own.
 
     def refresh(self, queries: SharedQueries) -> bool:
         situation = self._find_situation(self.visitor, queries, **self._address)
         if situation is None or situation.credential != (self._situation or situation).credential:
             return False
+        for recogniser in situation.recognisers.values():
+            recogniser.pipeline  # noqa: B018  (loading it takes a moment, for which no frame should wait)
         with self._lock:
             if self._situation is None:
                 self._equip(situation.credential)
@@ -87,7 +93,10 @@ class AttendanceSession(Session):
             news: Reply = {"greeting": self._desk.greeting()}
             if situation.offers_unknown_faces:
                 news["unknown"] = self._crops.step(frame, sights, self._serving)
-        return {"faces": faces} | _about(situation, now) | {field: value for field, value in news.items() if value}
+        reply = {"faces": faces} | _about(situation, now) | {field: value for field, value in news.items() if value}
+        reply |= self._pace.advise(reply, is_looking=bool(recognisers), usual_wait=frames.usual_wait)
+        self.urgency = self._pace.urgency
+        return reply
 
     def _catch_up(self, situation: Situation, now: datetime) -> None:
         """See off those who have gone. When the meetings change, everyone in view arrives anew."""

@@ -1,18 +1,22 @@
 """One consumer per camera. docs/api.md gives the protocol."""
 
 import asyncio
+import contextlib
 import json
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from enum import IntEnum
+from functools import partial
 from typing import Any
 
+from autobahn.exception import Disconnected
 from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
 
 from faceweb.live import hub
+from faceweb.live.frame_queue import frames
 from faceweb.live.session import Reply, Session, SharedQueries
 from faceweb.live.visitor import Visitor, from_this_site
 from faceweb.runtime import places
@@ -38,24 +42,20 @@ class CameraConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
     def __init__(self, make_session: Callable[..., Session]) -> None:
         super().__init__()
         self._make_session = make_session
-        self._answering: asyncio.Task[None] | None = None
+        self._is_busy = False
+        self._in_thread: asyncio.Task[None] | None = None
         self._opened = self._confirmed = time.monotonic()
         self._frames = self._instructions = 0
         self._seconds = self._started = 0.0
 
-    @property
-    def is_busy(self) -> bool:
-        return self._answering is not None
-
-    async def __call__(self, *arguments: Any) -> None:
+    async def __call__(self, scope: dict[str, Any], receive: Callable[[], Awaitable[Any]], send: Any) -> None:
+        """Channels' own loop starts a task for each message, and visits its one database thread before each."""
+        self.scope, self.base_send = scope, send
         try:
-            await super().__call__(*arguments)
+            while (message := await receive())["type"] != "websocket.disconnect":
+                await getattr(self, get_handler_name(message))(message)
         finally:
             self._leave()
-
-    async def dispatch(self, message: dict[str, Any]) -> None:
-        """Channels would first visit its one database thread, where a slow query would stall every frame."""
-        await getattr(self, get_handler_name(message))(message)
 
     async def connect(self) -> None:
         self.session: Session = self._make_session(Visitor.of(self.scope), **self.scope["url_route"]["kwargs"])
@@ -84,38 +84,51 @@ class CameraConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
                 await self._end(Goodbye.TOO_FAST)
             elif not self.session.instruct(text_data):
                 await self.send(json.dumps({"faces": [], "error": "Send each frame as one binary JPEG message."}))
-        elif self.is_busy:  # Daphne would queue a fast sender's frames without limit.
+        elif self._is_busy:  # Daphne would queue a fast sender's frames without limit.
             await self._end(Goodbye.TOO_FAST)
         elif time.monotonic() - self._confirmed > TRUSTED_SECONDS:
             await self._end(Goodbye.FAULT)
         else:
-            self._instructions = 0
-            self._answering = asyncio.create_task(self._answer(bytes_data or b""))
+            self._is_busy, self._instructions = True, 0
+            self._take(bytes_data or b"")
 
-    async def _answer(self, jpeg: bytes) -> None:
+    def _take(self, jpeg: bytes) -> None:
+        if (urgency := self.session.urgency) is None:
+            self._in_thread = asyncio.create_task(self._answer_in_thread(jpeg))
+        else:
+            self._started = time.monotonic()
+            frames.put(partial(self._answer_now, jpeg), patience=urgency.value)
+
+    async def _answer_now(self, jpeg: bytes) -> None:
+        if self in hub.cameras:
+            await self._deliver(self._reply_to(jpeg))
+
+    async def _answer_in_thread(self, jpeg: bytes) -> None:
         if is_guest := self.session.is_guest:
-            spacing = STRAINED_GUEST_FRAME_SECONDS if hub.is_strained() else GUEST_FRAME_SECONDS
+            spacing = STRAINED_GUEST_FRAME_SECONDS if frames.is_strained else GUEST_FRAME_SECONDS
             await asyncio.sleep(self._started + spacing - time.monotonic())
         self._started = time.monotonic()
-        try:
-            reply = await asyncio.wrap_future(
-                (hub.guest_vision if is_guest else hub.vision).submit(self._reply_to, jpeg)
-            )
-        except Exception:
-            logger.exception("A frame could not be answered.")
-            await self._end(Goodbye.FAULT)
-            return
-        self._frames += 1
-        self._seconds += time.monotonic() - self._started
-        self._answering = None
-        if self in hub.cameras:
-            await self.send(json.dumps(reply))
+        thread = hub.guest_vision if is_guest else hub.vision
+        await self._deliver(await asyncio.wrap_future(thread.submit(self._reply_to, jpeg)))
 
-    def _reply_to(self, jpeg: bytes) -> Reply:
+    def _reply_to(self, jpeg: bytes) -> Reply | None:
         try:
             return self.session.answer(Frame(jpeg))
         except UnusableImageError as error:
             return {"faces": [], "error": str(error)}
+        except Exception:
+            logger.exception("A frame could not be answered.")
+            return None
+
+    async def _deliver(self, reply: Reply | None) -> None:
+        self._frames += 1
+        self._seconds += time.monotonic() - self._started
+        self._is_busy = False
+        with contextlib.suppress(Disconnected):  # The camera left this moment.
+            if reply is None:
+                await self._end(Goodbye.FAULT)
+            elif self in hub.cameras:
+                await self.send(json.dumps(reply))
 
     async def checked(self, still_allowed: bool) -> None:
         self._confirmed = time.monotonic()
@@ -125,8 +138,8 @@ class CameraConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
             await self._end(Goodbye.TIME_IS_UP)
 
     def take_figures(self, seconds: float) -> dict[str, Any]:
-        frames, waited, self._frames, self._seconds = self._frames, self._seconds, 0, 0.0
-        return {"label": self.session.label, "rate": frames / seconds, "delay": 1000 * waited / max(frames, 1)}
+        count, waited, self._frames, self._seconds = self._frames, self._seconds, 0, 0.0
+        return {"label": self.session.label, "rate": count / seconds, "delay": 1000 * waited / max(count, 1)}
 
     async def _end(self, reason: Goodbye) -> None:
         if self in hub.cameras:

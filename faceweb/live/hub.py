@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import logging
-import os
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -23,12 +22,11 @@ if TYPE_CHECKING:
 Value = TypeVar("Value")
 
 REFRESH_SECONDS = 1
-VISION_THREADS = min(os.cpu_count() or 1, 4)
 
 logger = logging.getLogger(__name__)
 
-# First come, first served, and each camera has one frame in flight: under load, all slow down alike.
-vision = ThreadPoolExecutor(VISION_THREADS, "vision")
+# For enrolment and /try/, whose frames can be slow. Those of attendance go through `frame_queue`.
+vision = ThreadPoolExecutor(1, "vision")
 guest_vision = ThreadPoolExecutor(1, "guests")
 _reader = ThreadPoolExecutor(1, "reader")
 
@@ -52,10 +50,6 @@ def _with_database(action: Callable[..., Value], *arguments: Any) -> Value:
 
 async def read(action: Callable[..., Value], *arguments: Any) -> Value:
     return await asyncio.wrap_future(_reader.submit(_with_database, action, *arguments))
-
-
-def is_strained() -> bool:
-    return sum(camera.is_busy and not camera.session.is_guest for camera in cameras) > VISION_THREADS
 
 
 def join(camera: CameraConsumer) -> None:

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
+from faceweb.live.pace import Urgency
 from faceweb.live.visitor import Visitor
 from recognition.images import Frame
 
@@ -25,10 +26,11 @@ class SharedQueries:
 
 
 class Session(ABC):
-    """None of its methods runs on the event loop, but `instruct` and `close`, which must be quick."""
+    """`refresh` has a thread of its own. The other methods may run on the event loop, and must never wait."""
 
     is_guest = False
     label = ""  # for the status page
+    urgency: Urgency | None = None  # of its next frame. With none, its frames may be slow, and are answered in a thread
 
     def __init__(self, visitor: Visitor) -> None:
         self.visitor = visitor
