@@ -86,10 +86,14 @@ export class Camera {
     return { width: videoWidth ?? naturalWidth, height: videoHeight ?? naturalHeight };
   }
 
+  get hasPicture() {
+    return this.size.width > 0 && (this.source !== this.video || this.video.readyState >= HTMLMediaElement.HAVE_CURRENT_DATA);
+  }
+
   /** The current frame as a JPEG, never mirrored; null while there is no picture. */
   async capture({ side, quality }) {
+    if (!this.hasPicture) return null;
     const { size } = this;
-    if (!size.width || (this.source === this.video && this.video.readyState < 2)) return null;
     const scale = Math.min(side / Math.max(size.width, size.height), 1);
     const [width, height] = [Math.round(size.width * scale), Math.round(size.height * scale)];
     Object.assign(this.#canvas, { width, height });

@@ -1,10 +1,14 @@
-// The socket: one frame in flight, smaller frames on a slow link, and reconnection by itself.
+// The socket: one frame in flight, few of a still scene, smaller ones on a slow link, and reconnection by itself.
+
+import { Motion } from "./motion.js";
 
 const LEVELS = [
   { side: 640, quality: 0.8 },
   { side: 480, quality: 0.7 },
   { side: 320, quality: 0.6 },
 ];
+const FRAME_MS = 100;
+const WATCH_MS = 50; // between two looks for motion
 const SLOW_MS = 300;
 const QUICK_MS = 130;
 const SILENT_MS = 10_000;
@@ -15,7 +19,8 @@ const OFFLINE = "The server cannot be reached. Trying again…";
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 export class Link {
-  interval = 100;
+  #motion = new Motion();
+  #isAnswerAwaited = false;
   #socket = null;
   #level = 0;
   #delays = [];
@@ -48,6 +53,7 @@ export class Link {
   }
 
   tell(options) {
+    this.#isAnswerAwaited = true;
     if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(options));
   }
 
@@ -60,27 +66,39 @@ export class Link {
         watchdog = setTimeout(() => (socket.close(), resolve()), SILENT_MS);
       };
       const send = async () => {
-        clearTimeout(watchdog);
         while (socket.readyState === WebSocket.OPEN && !(frame = await this.camera.capture(LEVELS[this.#level]))) {
           await sleep(100);
         }
         if (socket.readyState !== WebSocket.OPEN) return;
-        sentAt = performance.now();
+        [sentAt, this.#isAnswerAwaited] = [performance.now(), false];
         socket.send(frame.jpeg);
         expectNews();
       };
-      socket.onopen = () => (this.on.open?.(), send());
+      socket.onopen = () => (clearTimeout(watchdog), this.on.open?.(), send());
       socket.onmessage = async ({ data }) => {
-        const delay = performance.now() - sentAt;
+        const [reply, delay] = [JSON.parse(data), performance.now() - sentAt];
+        clearTimeout(watchdog);
         this.#failures = 0;
         this.#adapt(delay);
-        this.on.reply(JSON.parse(data), frame, delay);
-        await sleep(this.interval - delay);
+        this.on.reply(reply, frame, delay);
+        await this.#untilWanted(reply, sentAt, socket);
         send();
       };
       socket.onclose = ({ code }) => (clearTimeout(watchdog), resolve(code));
       expectNews();
     });
+  }
+
+  async #untilWanted({ next_frame_ms: soonest = FRAME_MS, next_still_frame_ms: latest = soonest }, sentAt, socket) {
+    const waited = () => performance.now() - sentAt;
+    await sleep(soonest - waited());
+    while (socket.readyState === WebSocket.OPEN && !this.#isAnswerAwaited && waited() < latest && !this.#isMoving()) {
+      await sleep(Math.min(WATCH_MS, latest - waited()));
+    }
+  }
+
+  #isMoving() {
+    return !this.camera.hasPicture || this.#motion.isMoving(this.camera.source);
   }
 
   #adapt(delay) {

@@ -114,7 +114,7 @@ export class Stage {
     const now = performance.now();
     this.#replies = [...this.#replies.filter(({ at }) => now - at < 2000), { at: now, delay }];
     const count = this.#replies.length;
-    if (count < 2) return;
+    if (count < 2) return setText(byId("figures"), reply.method ?? "");
     const rate = (1000 * (count - 1)) / (now - this.#replies[0].at);
     const mean = this.#replies.reduce((sum, each) => sum + each.delay, 0) / count;
     const figures = [`${rate.toFixed(0)} frames a second`, `${mean.toFixed(0)} ms delay`, reply.method];

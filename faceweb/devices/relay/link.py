@@ -13,11 +13,14 @@ from websockets.sync.client import ClientConnection, connect
 
 from faceweb.core.errors import RefusedError
 from faceweb.devices.relay.source import Source
+from recognition import motion
 from recognition.arrays import Image
 from recognition.images import to_jpeg
+from recognition.picture import Picture
 
 MAX_SIDE = 1280
-BUSY_SECONDS, IDLE_SECONDS = 0.1, 1  # between frames, while a meeting is open and while none is
+FRAME_MS = 100
+AFTER_MOTION_SECONDS = 1  # Someone who steps up and then stands still must yet be found.
 REPLY_SECONDS = 15
 RETRY_SECONDS = 2
 
@@ -51,20 +54,35 @@ def relay(source: Source, site: str, key: str, authority: Path | None, say: Call
             time.sleep(RETRY_SECONDS)
 
 
+class _Motion:
+    def __init__(self) -> None:
+        self._before: Image | None = None
+        self._moved_at = 0.0
+
+    def is_moving(self, frame: Image) -> bool:
+        """The picture is compared with how it was when it last moved, so that slow changes add up."""
+        overview = motion.overview(Picture.of(frame))
+        if motion.is_motion(motion.changed_cells(self._before, overview)):
+            self._before, self._moved_at = overview, time.monotonic()
+        return time.monotonic() - self._moved_at < AFTER_MOTION_SECONDS
+
+
 def _send_frames(source: Source, socket: ClientConnection, say: Callable[[str], None]) -> None:
-    told = None
+    told, scene, still_frame_due = None, _Motion(), 0.0
     while not source.has_ended:
         if (frame := source.take(seconds=1)) is None:
             continue
-        sent = time.monotonic()
-        socket.send(to_jpeg(_fitted(frame), 80))
-        reply = json.loads(socket.recv(REPLY_SECONDS))
-        problem = reply.get("error") or reply.get("warning") or reply.get("notice")
-        if problem and problem != told:
-            say(problem)
-        told = problem
-        interval = IDLE_SECONDS if reply.get("meetings") == [] else BUSY_SECONDS
-        time.sleep(max(sent + interval - time.monotonic(), 0))
+        taken, frame = time.monotonic(), _fitted(frame)
+        soonest = FRAME_MS
+        if scene.is_moving(frame) or taken >= still_frame_due:
+            socket.send(to_jpeg(frame, 80))
+            reply = json.loads(socket.recv(REPLY_SECONDS))
+            problem = reply.get("error") or reply.get("warning") or reply.get("notice")
+            if problem and problem != told:
+                say(problem)
+            told, soonest = problem, reply.get("next_frame_ms", FRAME_MS)
+            still_frame_due = taken + reply.get("next_still_frame_ms", soonest) / 1000
+        time.sleep(max(taken + soonest / 1000 - time.monotonic(), 0))
 
 
 def _fitted(frame: Image) -> Image:

@@ -3,7 +3,6 @@ import { Greeting } from "../greeting.js";
 import { Keypad } from "../keypad.js";
 import { byId, setText, Stage } from "../stage.js";
 
-const IDLE_INTERVAL_MS = 1000;
 const GREETING_MS = 3000;
 const CHOOSING_MS = 8000;
 const SOUND = "faceweb-sound";
@@ -18,7 +17,6 @@ const stage = new Stage({
   onReply({ faces, meetings, notice, greeting }) {
     if (keypad.isOpen || byKeypad) return;
     const isOpen = meetings.length > 0 && !notice;
-    stage.link.interval = isOpen ? busyInterval : IDLE_INTERVAL_MS;
     setText(byId("meeting"), meetings.map(({ title, gallery }) => (gallery === place ? title : `${title}, ${gallery}`)).join(" · "));
     byId("use-pin").hidden = meetings.length === 0;
     greet(greeting);
@@ -27,7 +25,6 @@ const stage = new Stage({
   },
 });
 const place = document.querySelector("h1").textContent;
-const busyInterval = stage.link.interval;
 const keypad = new Keypad(stage.camera, { onOpen: lookAway, onGreeting: greetByKeypad, onClose: () => byKeypad || lookAgain() });
 const panel = new Greeting(async (choose) => {
   if (!byKeypad) return stage.link.tell({ choose });
