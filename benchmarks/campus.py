@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks import common
 from tests import released
-from tests.databases import new_database
+from tests.postgresql import new_database
 from tests.served import Site
 
 HERE = Path(__file__).parent

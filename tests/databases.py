@@ -1,28 +1,17 @@
 """Each test process makes the tables once, and its sites start from a copy."""
 
-import os
 import shutil
-import uuid
 from contextlib import contextmanager, suppress
 from urllib.parse import urlsplit
 
-import psycopg
 from django.conf import settings
 from django.contrib.auth.models import Permission
 from django.contrib.contenttypes.models import ContentType
 from django.db import IntegrityError, OperationalError, connection, transaction
 
 from faceweb.runtime.database import copy_sqlite
+from tests.postgresql import new_database
 from tests.served import eventually
-
-
-@contextmanager
-def new_database(template="template1"):
-    server, name = os.environ["DATABASE_URL"], f"site_{uuid.uuid4().hex}"
-    with psycopg.connect(server, autocommit=True) as admin:
-        admin.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
-        yield urlsplit(server)._replace(path=name).geturl()
-        admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 class Template:
