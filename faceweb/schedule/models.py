@@ -6,6 +6,8 @@ from datetime import datetime, timedelta
 from django.core.validators import MaxValueValidator
 from django.db import models
 from django.db.models import F, Q
+from django.db.models.functions import Coalesce
+from django.db.models.lookups import GreaterThan
 from django.urls import reverse
 from django.utils import timezone
 
@@ -119,6 +121,7 @@ class DaysOff(models.Model):
 
 # Each is a field of a meeting, and is undone only by its own reversal.
 CAUSES_OF_CANCELLATION = ("cancelled_by_hand", "on_day_off", "on_holiday", "off_timetable", "in_archive")
+CLOSING_TIME = Coalesce("closes", "ends")
 
 
 class MeetingQuerySet(models.QuerySet["Meeting"]):
@@ -133,7 +136,7 @@ class MeetingQuerySet(models.QuerySet["Meeting"]):
         return self.not_cancelled().filter(held=True)
 
     def not_over(self, moment: datetime) -> MeetingQuerySet:
-        return self.filter(Q(closes=None, ends__gt=moment) | Q(closes__gt=moment))
+        return self.filter(GreaterThan(CLOSING_TIME, moment))
 
     def over(self, moment: datetime) -> MeetingQuerySet:
         return self.filter(Q(closes=None, ends__lte=moment) | Q(closes__lte=moment))
@@ -190,6 +193,9 @@ class Meeting(models.Model):
             models.Index(name="meetings_to_close", fields=["ends"], condition=Q(state="open")),
             models.Index(name="judged_meetings", fields=["ends"], condition=~Q(state="open")),
             models.Index(name="meeting_by_closing", fields=["closes"]),
+            # Cameras ask every second what is open. These answer that without reading any other meeting.
+            models.Index("gallery", CLOSING_TIME, "opens", name="open_in_gallery"),
+            models.Index("room", CLOSING_TIME, "opens", name="open_in_room"),
         ]
         constraints = [
             models.UniqueConstraint(name="slot_meets_once_a_day", fields=["slot", "day"]),
