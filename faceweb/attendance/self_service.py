@@ -59,12 +59,16 @@ class Outcome:
 
 
 def served(meetings: MeetingQuerySet, now: datetime) -> list[Meeting]:
+    return list(to_serve(meetings, now).select_related("gallery").order_by("starts", "pk"))
+
+
+def to_serve(meetings: MeetingQuerySet, now: datetime) -> MeetingQuerySet:
     """Those that are open, and shifts that are over while someone has still to check out, or has just done so."""
     theirs = Mark.objects.filter(Q(left=False) | Q(last_seen__gt=now - JUST_LEFT), status__in=ATTENDED)
     in_overtime = Q(Exists(theirs.filter(meeting=OuterRef("pk"))), check_out=True)
     is_open = Q(closes=None, ends__gt=now) | Q(closes__gt=now)
     recent = meetings.not_cancelled().not_over(now - MAX_OVERTIME).filter(opens__lte=now)
-    return list(recent.filter(is_open | in_overtime).select_related("gallery").order_by("starts", "pk"))
+    return recent.filter(is_open | in_overtime)
 
 
 @transaction.atomic

@@ -34,6 +34,11 @@ def _place_field(place: Gallery | Room) -> dict[str, Gallery | Room]:
     return {"gallery" if isinstance(place, Gallery) else "room": place}
 
 
+def bearer_secret(authorization: str) -> str:
+    scheme, _, secret = authorization.partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else ""
+
+
 class Key(models.Model):
     """A program's key opens one gallery. A kiosk's or a fixed camera's belongs to one gallery or to a room."""
 
@@ -97,8 +102,8 @@ class Key(models.Model):
 
     @classmethod
     def of_bearer(cls, authorization: str) -> Key | None:
-        scheme, _, secret = authorization.partition(" ")
-        return cls._holding(secret.strip(), *cls.Scope) if scheme.lower() == "bearer" else None
+        secret = bearer_secret(authorization)
+        return cls._holding(secret, *cls.Scope) if secret else None
 
     @classmethod
     def of_kiosk(cls, secret: str) -> Key | None:

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
-from faceweb.attendance.codes import Scan
+from faceweb.attendance.codes import Scan, latest_scan
 from faceweb.attendance.models import Source
 from faceweb.devices.models import Key
-from faceweb.galleries import policy
 from faceweb.galleries.models import Gallery
 from faceweb.history.models import Camera
+from faceweb.live import lookups
+from faceweb.live.session import SharedQueries
 from faceweb.live.visitor import Visitor
 from faceweb.schedule.models import Meeting
 
@@ -42,32 +43,33 @@ def of_key(key: Key) -> Credential:
     return Credential(Camera.Kind.PROGRAM, key.name, key=key.pk)
 
 
-def in_gallery(visitor: Visitor, gallery: Gallery) -> Credential | None:
+def in_gallery(visitor: Visitor, queries: SharedQueries, gallery: Gallery) -> Credential | None:
     """The most that a visitor may do there. A paired tablet stays a kiosk even if staff sign in on it and walk away."""
-    key = visitor.key()
+    key = lookups.key(queries, visitor)
     if key and key.gallery_id == gallery.pk:
         return of_key(key)
-    if visitor.authorization or (user := visitor.user()) is None:
+    if visitor.authorization or (user := lookups.user(queries, visitor)) is None:
         return None
-    if policy.galleries_marked_by(user).filter(pk=gallery.pk).exists():
+    if lookups.may_mark(queries, user, gallery):
         return Credential(Camera.Kind.WATCHED, f"Camera of {user.username}", Source.CAMERA)
-    return of_member(visitor, gallery)
+    return of_member(visitor, queries, gallery)
 
 
-def of_member(visitor: Visitor, gallery: Gallery) -> Credential | None:
+def of_member(visitor: Visitor, queries: SharedQueries, gallery: Gallery) -> Credential | None:
     """For checking oneself in. Being staff adds nothing to it."""
-    user = visitor.user()
-    if user and (member := policy.member_checking_in(user, gallery)):
+    user = lookups.user(queries, visitor)
+    if user and (member := lookups.member_checking_in(queries, user, gallery)):
         return Credential(
             Camera.Kind.REMOTE, "Remote check-in", Source.REMOTE, only_person=member.pk, browser=visitor.browser
         )
     return None
 
 
-def of_member_in_hall(visitor: Visitor, meeting: Meeting) -> Credential | None:
+def of_member_in_hall(visitor: Visitor, queries: SharedQueries, meeting: Meeting) -> Credential | None:
     """The code proves the place, so the gallery need not allow remote check-in."""
-    user, scan = visitor.user(), visitor.scan(meeting.pk)
-    member = user and policy.member_of(user, meeting.gallery, meeting.day)
+    user = lookups.user(queries, visitor)
+    member = user and lookups.member_at(queries, user, meeting)
+    scan = member and latest_scan(lookups.sign_in(queries, visitor), meeting.pk)
     if not member or not member.consents or not scan:
         return None
     name = "Code on the screen"

@@ -5,6 +5,7 @@ import time
 from django.conf import settings
 
 from faceweb.galleries import policy
+from faceweb.live import lookups
 from faceweb.live.session import Reply, Session, SharedQueries
 from faceweb.live.visitor import Visitor
 from faceweb.people.models import ConsentState
@@ -22,7 +23,7 @@ class EnrolmentSession(Session):
         self._guide: Guide | None = None
 
     def refresh(self, queries: SharedQueries) -> bool:
-        user = queries.once(Visitor.user, self.visitor)
+        user = lookups.user(queries, self.visitor)
         if user is None:
             return False
         return policy.people_open_to(user).filter(pk=self._person, consent=ConsentState.GIVEN).exists()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from django.conf import settings
@@ -11,10 +12,9 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.http import HttpRequest
 from django.http.request import split_domain_port, validate_host
 
-from faceweb.accounts.models import User
-from faceweb.attendance import codes
+from faceweb.accounts.models import User, digest
 from faceweb.devices.kiosks import KIOSK_COOKIE
-from faceweb.devices.models import Key
+from faceweb.devices.models import Key, bearer_secret
 from faceweb.live import browsers
 
 
@@ -30,7 +30,7 @@ def from_this_site(scope: dict[str, Any]) -> bool:
 
 @dataclass(frozen=True)
 class Visitor:
-    """The secrets that were shown. They are looked up afresh each time, because they can be withdrawn."""
+    """The secrets that were shown. They can be withdrawn, so `lookups` checks them again every second."""
 
     authorization: str
     kiosk_secret: str
@@ -47,13 +47,19 @@ class Visitor:
             browsers.identify(cookies),
         )
 
+    @cached_property
+    def key_digest(self) -> str:
+        return digest(bearer_secret(self.authorization) if self.authorization else self.kiosk_secret)
+
     def key(self) -> Key | None:
         if self.authorization:
             return Key.of_bearer(self.authorization)
         return Key.of_kiosk(self.kiosk_secret)
 
-    def scan(self, meeting: int) -> codes.Scan | None:
-        return codes.latest_scan(SessionStore(self.session_key), meeting)
+    def sign_in(self) -> SessionStore:
+        stored = SessionStore(self.session_key)
+        stored.keys()  # It would load only when first used.
+        return stored
 
     def user(self) -> User | None:
         if not self.session_key:

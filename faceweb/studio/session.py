@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from django.conf import settings
 
+from faceweb.live import lookups
 from faceweb.live.session import Reply, Session, SharedQueries
 from faceweb.live.visitor import Visitor
 from faceweb.recognisers.model_pictures import data_url
@@ -36,7 +37,7 @@ class Studio(Session):
         self._tracker: Tracker | None = None
 
     def refresh(self, queries: SharedQueries) -> bool:
-        user = queries.once(Visitor.user, self.visitor)
+        user = lookups.user(queries, self.visitor)
         self.is_guest = not (user and user.is_staff)
         return settings.TRY_PAGE or not self.is_guest
 
