@@ -14,6 +14,8 @@ from faceweb.people.models import ConsentState, Person, Photo
 from faceweb.recognisers import jobs
 from faceweb.recognisers.models import Description
 from faceweb.recognisers.recogniser import recogniser_for
+from recognition.arrays import Array
+from recognition.methods import Method
 
 START = datetime(2026, 1, 5, 9, tzinfo=UTC)
 
@@ -73,28 +75,36 @@ def hold_meeting(gallery: Gallery, starts: datetime, people: list[int], random: 
     marks.judge_again([meeting.pk])
 
 
-def train_on_invented_people(count: int) -> None:
-    """Five vectors each, drawn from the population's scatter. Prints the seconds of the job and of a match."""
-    gallery, random = Gallery.objects.get(), np.random.default_rng(0)
-    method = gallery.wanted_method
-    population = method.population
+def invent_vectors(count: int, method: Method) -> Array:
+    """Five for each person, drawn from the population's scatter."""
+    population, random = method.population, np.random.default_rng(0)
     between, within = (
         random.multivariate_normal(population.scatter.centre * 0, scatter, size, check_valid="ignore")
         for scatter, size in ((population.scatter.between, count), (population.scatter.within, 5 * count))
     )
-    vectors = ((between.repeat(5, axis=0) + within) @ population.basis.T + population.mean).astype("<f4")
-    with transaction.atomic():
-        people = Person.objects.bulk_create(
-            Person(code=f"i{n}", name=f"Invented {n}", consent=ConsentState.GIVEN) for n in range(count)
-        )
-        Membership.objects.bulk_create(Membership(gallery=gallery, person=each, since=START.date()) for each in people)
-        photos = Photo.objects.bulk_create(
-            Photo(person=each, source=str(n), box=[], jpeg=b"") for each in people for n in range(5)
-        )
-        Description.objects.bulk_create(
-            Description(photo=photo, method_version=method.version, vector=vector.tobytes())
-            for photo, vector in zip(photos, vectors, strict=True)
-        )
+    return np.asarray((between.repeat(5, axis=0) + within) @ population.basis.T + population.mean, "<f4")
+
+
+@transaction.atomic
+def invent_people(count: int, method: Method) -> list[Person]:
+    people = Person.objects.bulk_create(
+        Person(code=f"i{n}", name=f"Invented {n}", consent=ConsentState.GIVEN) for n in range(count)
+    )
+    photos = Photo.objects.bulk_create(
+        Photo(person=each, source=str(n), box=[], jpeg=b"") for each in people for n in range(5)
+    )
+    Description.objects.bulk_create(
+        Description(photo=photo, method_version=method.version, vector=vector.tobytes())
+        for photo, vector in zip(photos, invent_vectors(count, method), strict=True)
+    )
+    return people
+
+
+def train_on_invented_people(count: int) -> None:
+    """Prints the seconds of the job and of a match."""
+    gallery = Gallery.objects.get()
+    people, vectors = invent_people(count, gallery.wanted_method), invent_vectors(200, gallery.wanted_method)
+    Membership.objects.bulk_create(Membership(gallery=gallery, person=each, since=START.date()) for each in people)
     jobs.request(gallery.pk)
     training = seconds(lambda: jobs.finish(gallery))
     model = recogniser_for(Gallery.objects.get()).model

@@ -61,12 +61,12 @@ def join(camera: CameraConsumer) -> None:
 
 
 async def _keep_refreshing() -> None:
-    reported = time.monotonic()
+    reported, queries = time.monotonic(), SharedQueries()
     while cameras:
         await asyncio.sleep(REFRESH_SECONDS)
         present = list(cameras)
         with contextlib.suppress(Exception):  # It is logged, and a camera that stays unconfirmed closes itself.
-            allowed = await read(_refresh, [camera.session for camera in present])
+            allowed = await read(_refresh, [camera.session for camera in present], queries)
             for camera, still_allowed in zip(present, allowed, strict=True):
                 if still_allowed is not None:
                     await camera.checked(still_allowed)
@@ -76,9 +76,9 @@ async def _keep_refreshing() -> None:
             reported += elapsed
 
 
-def _refresh(sessions: list[Session]) -> list[bool | None]:
+def _refresh(sessions: list[Session], queries: SharedQueries) -> list[bool | None]:
     """Whether each may go on. None is for one that failed: its fault must not stop the others."""
-    queries = SharedQueries()
+    queries.look_again()
     allowed: list[bool | None] = []
     for session in sessions:
         try:
