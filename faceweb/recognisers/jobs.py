@@ -2,21 +2,23 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import timedelta
 
 from django.conf import settings
 from django.db import IntegrityError, InterfaceError, OperationalError, transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from faceweb.celery import app, send_after_commit
 from faceweb.core.errors import RefusedError
 from faceweb.galleries.models import Gallery
+from faceweb.galleries.models.gallery import method_for
 from faceweb.recognisers import training
-from faceweb.recognisers.models import Job
+from faceweb.recognisers.models import Job, ModelVersion
 from faceweb.runtime.background import repeating
 from faceweb.runtime.clock import around_now
-from recognition.methods import METHODS
+from recognition.methods import METHODS, Method
 from recognition.weights import MissingWeightsError
 
 QUIET = timedelta(seconds=0.7)  # a burst of changes is over after this
@@ -38,6 +40,20 @@ def request(gallery: int, trial_method: str = "") -> Job:
     if is_new:
         send_after_commit(train, gallery)
     return job
+
+
+def replace_dropped(dropped: dict[int, Method | None]) -> None:
+    """Ask for trainings. Until they are done, the population's own projection serves, which needs no worker.
+
+    Each gallery has a transaction of its own. One that is not reached has no model, so the sweep has it trained.
+    """
+    for pk, method in dropped.items():
+        if gallery := Gallery.objects.filter(pk=pk).first():
+            fitted = method and training.fit(gallery, method, adapt=False)
+            with transaction.atomic():
+                if fitted:
+                    training.put_in_use(gallery, fitted, {})
+                request(pk)
 
 
 @app.task
@@ -104,31 +120,36 @@ def revive() -> None:
             send_after_commit(train, job.gallery_id)
 
 
-def request_if_outdated(gallery: Gallery) -> None:
+def request_where_outdated(galleries: QuerySet[Gallery]) -> None:
     """New weights, or a release with new assets, call for a new model."""
-    if not gallery.versions.filter(in_use=True, method_version=gallery.wanted_method.version).exists():
-        _request_unless_pointless(gallery)
+    for choice in galleries.order_by().values_list("method", flat=True).distinct():
+        method = method_for(choice)
+        up_to_date = ModelVersion.objects.filter(gallery=OuterRef("pk"), in_use=True, method_version=method.version)
+        _request_unless_pointless(galleries.filter(~Exists(up_to_date), method=choice), method)
 
 
-def request_if_unreadable(gallery: Gallery) -> None:
+def request_where_unreadable(versions: Iterable[int]) -> None:
     """So does a model that is damaged, or in another release's format. Its photos need not be described again."""
-    version = gallery.versions.filter(in_use=True).first()
-    if version and not version.is_readable:
-        _request_unless_pointless(gallery)
+    for pk in versions:  # One at a time, since each may be large.
+        version = ModelVersion.objects.filter(pk=pk, in_use=True).first()
+        if version and not version.is_readable:
+            _request_unless_pointless(Gallery.objects.filter(pk=version.gallery_id), version.gallery.wanted_method)
 
 
-def _request_unless_pointless(gallery: Gallery) -> None:
-    method = gallery.wanted_method
-    last = gallery.jobs.filter(trial_method="").first()
-    has_failed = last and last.state == Job.State.FAILED and last.method_version == method.version
-    if method.is_available(settings.WEIGHTS_DIR) and not has_failed and not (last and last.is_pending):
-        request(gallery.pk)
+def _request_unless_pointless(galleries: QuerySet[Gallery], method: Method) -> None:
+    if not method.is_available(settings.WEIGHTS_DIR):
+        return
+    last = Job.objects.filter(gallery=OuterRef(OuterRef("pk")), trial_method="").values("pk")[:1]
+    pending_or_failed = Q(state__in=Job.PENDING) | Q(state=Job.State.FAILED, method_version=method.version)
+    pointless = Exists(Job.objects.filter(pending_or_failed, pk=Subquery(last)))
+    for gallery in galleries.filter(~pointless).order_by("pk").values_list("pk", flat=True):
+        request(gallery)
 
 
 def finish(gallery: Gallery, on_progress: Callable[[int, int], object] = lambda done, total: None) -> None:
     """Return once the gallery's model is up to date: train here, or wait for the worker that is training."""
-    request_if_outdated(gallery)
-    request_if_unreadable(gallery)
+    request_where_outdated(Gallery.objects.filter(pk=gallery.pk))
+    request_where_unreadable(gallery.versions.filter(in_use=True).values_list("pk", flat=True))
     while pending := gallery.jobs.filter(state__in=Job.PENDING).last():
         if job := claim(gallery.pk):
             run(job, on_progress)

@@ -131,17 +131,19 @@ def put_in_use(gallery: Gallery, fitted: Fit, health: dict[str, Any]) -> bool:
     return True
 
 
-def drop_models_of(people: set[int]) -> list[Gallery]:
-    """Delete every model fitted on these people, and return the galleries that must now train.
+def drop_models_of(people: set[int]) -> dict[int, Method | None]:
+    """Delete every model fitted on these people.
 
-    Until they have, the population's own projection recognises everyone else. That needs no worker.
+    Returns their galleries, each with the method of its model, unless the vectors of that are out of date.
     """
     # Locking them all makes a training that is about to finish wait, and then see that its photos are gone.
-    galleries = {gallery.pk: gallery for gallery in Gallery.objects.select_for_update().order_by("pk")}
-    versions = [v for v in ModelVersion.objects.filter(in_use=True).defer("data", "health") if people & set(v.people)]
-    for version in versions:
-        gallery, method = galleries[version.gallery_id], methods.METHODS[version.method]
-        gallery.versions.all().delete()
-        if version.method_version == method.version:
-            put_in_use(gallery, fit(gallery, method, adapt=False), {})
-    return [galleries[version.gallery_id] for version in versions]
+    list(Gallery.objects.select_for_update().order_by("pk").values_list("pk"))
+    in_use = ModelVersion.objects.filter(in_use=True).values_list("gallery", "method", "method_version", "people")
+    dropped = {
+        gallery: methods.METHODS[name] if methods.METHODS[name].version == version else None
+        for gallery, name, version, fitted_on in in_use.order_by("gallery")
+        if not people.isdisjoint(fitted_on)
+    }
+    ModelVersion.objects.filter(gallery__in=dropped).delete()
+    Gallery.objects.filter(pk__in=dropped).touch()
+    return dropped

@@ -31,6 +31,10 @@ def method_choices() -> list[tuple[str, str]]:
     return [(AUTOMATIC, "automatic (the best that is at hand)"), *named]
 
 
+def method_for(choice: str) -> methods.Method:
+    return methods.best_method(settings.WEIGHTS_DIR) if choice == AUTOMATIC else methods.METHODS[choice]
+
+
 def time_zone_choices() -> list[tuple[str, str]]:
     return [(name, name.replace("_", " ")) for name in sorted(available_timezones())]
 
@@ -134,7 +138,7 @@ class Gallery(models.Model):
 
     @property
     def wanted_method(self) -> methods.Method:
-        return methods.best_method(settings.WEIGHTS_DIR) if self.method == AUTOMATIC else methods.METHODS[self.method]
+        return method_for(self.method)
 
     def members_on(self, day: date) -> PersonQuerySet:
         return Person.objects.filter(pk__in=self.memberships.on(day).values("person"))
