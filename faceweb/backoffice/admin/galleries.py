@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib import admin, messages
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Prefetch, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
@@ -16,7 +16,7 @@ from faceweb.galleries import policy
 from faceweb.galleries.configuration import save_gallery
 from faceweb.galleries.models import Gallery
 from faceweb.recognisers import jobs
-from faceweb.recognisers.models import Job, ModelVersion, model_in_use
+from faceweb.recognisers.models import Job, ModelVersion
 
 
 @admin.register(Gallery)
@@ -36,8 +36,13 @@ class GalleryAdmin(Admin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Gallery]:
         galleries = policy.galleries_run_by(signed_in(request))
         current = Q(memberships__in=policy.current_memberships(galleries))
-        return galleries.annotate(size=Count("memberships__person", filter=current, distinct=True)).order_by(
-            "sort_name"
+        size = Count("memberships__person", filter=current, distinct=True)
+        in_use = ModelVersion.objects.filter(in_use=True).only("gallery", "method", "people_count")
+        return (
+            galleries.annotate(size=size)
+            .prefetch_related(Prefetch("versions", in_use, to_attr="models_in_use"))
+            .prefetch_related(Prefetch("jobs", Job.objects.filter(trial_method="")[:1], to_attr="last_jobs"))
+            .order_by("sort_name")
         )
 
     def has_change_permission(self, request: HttpRequest, obj: Gallery | None = None) -> bool:
@@ -58,13 +63,13 @@ class GalleryAdmin(Admin):
         return int(gallery.size)
 
     @admin.display(description="model")
-    def model_state(self, gallery: Gallery) -> str:
+    def model_state(self, gallery: Any) -> str:
         if not gallery.pk:
             return "-"
         context = {
             "gallery": gallery,
-            "version": model_in_use(gallery),
-            "job": gallery.jobs.filter(trial_method="").first(),
+            "version": next(iter(gallery.models_in_use), None),
+            "job": next(iter(gallery.last_jobs), None),
         }
         return render_to_string("admin/model_state.html", context)
 
