@@ -59,7 +59,7 @@ def follow_the_clock() -> None:
     now, is_open = timezone.now(), Q(state=Meeting.State.OPEN)
     meetings = Meeting.objects.order_by()
     due = [
-        *meetings.filter(is_open, closes=None, ends__lte=now).values_list("pk", flat=True),
+        *meetings.filter(is_open, ends__lte=now).over(now).values_list("pk", flat=True),
         *meetings.filter(is_open, closes__lte=now).values_list("pk", flat=True),
         *meetings.filter(~is_open, ends__gt=now).not_over(now).values_list("pk", flat=True),
         *meetings.filter(~is_open, closes__gt=now).values_list("pk", flat=True),

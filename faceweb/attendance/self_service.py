@@ -213,4 +213,4 @@ def remote_openings(person: Person, galleries: list[Gallery]) -> list[Meeting]:
     """The meetings of these galleries at which the person has something to do from their own browser."""
     theirs = person.marks.filter(status__in=ATTENDED).values("meeting")
     unsettled = Meeting.objects.filter(Q(check_out=True) | ~Q(pk__in=theirs), gallery__in=galleries)
-    return [each for each in served(unsettled, timezone.now()) if each.expected().filter(pk=person.pk).exists()]
+    return served(unsettled.expecting(person.pk), timezone.now())

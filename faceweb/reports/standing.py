@@ -11,8 +11,6 @@ from faceweb.galleries.models import Gallery
 from faceweb.people.models import Person
 from faceweb.schedule.models import Meeting
 
-MEETINGS_LOOKED_AT = 30  # for the next that expects them
-
 
 @dataclass(frozen=True)
 class Standing:
@@ -30,5 +28,4 @@ def standing(person: Person, gallery: Gallery, tally: Tally) -> Standing:
     meetings = Meeting.objects.filter(gallery=gallery)
     worked = person.marks.filter(meeting__in=meetings.held()).aggregate(total=Sum("worked"))["total"] or timedelta()
     coming = meetings.not_cancelled().filter(starts__gt=timezone.now()).select_related("room").order_by("starts")
-    theirs = (each for each in coming[:MEETINGS_LOOKED_AT] if each.expected().filter(pk=person.pk).exists())
-    return Standing(gallery, tally, worked / timedelta(hours=1), next(theirs, None))
+    return Standing(gallery, tally, worked / timedelta(hours=1), coming.expecting(person.pk).first())

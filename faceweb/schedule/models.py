@@ -2,18 +2,19 @@ from __future__ import annotations
 
 import calendar
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.core.validators import MaxValueValidator
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import Exists, F, OuterRef, Q
 from django.db.models.functions import Coalesce
-from django.db.models.lookups import GreaterThan
+from django.db.models.lookups import GreaterThan, LessThanOrEqual
 from django.urls import reverse
 from django.utils import timezone
 
 from faceweb.accounts.models import User
 from faceweb.devices.models import Room
-from faceweb.galleries.models import Gallery, Group, GroupMembership
+from faceweb.galleries.models import Gallery, Group, GroupMembership, Membership
 from faceweb.people.models import PersonQuerySet
 
 EARLIEST_CAMERA = timedelta(hours=12)  # how long before a meeting opens staff may start its camera
@@ -139,10 +140,18 @@ class MeetingQuerySet(models.QuerySet["Meeting"]):
         return self.filter(GreaterThan(CLOSING_TIME, moment))
 
     def over(self, moment: datetime) -> MeetingQuerySet:
-        return self.filter(Q(closes=None, ends__lte=moment) | Q(closes__lte=moment))
+        return self.filter(LessThanOrEqual(CLOSING_TIME, moment))
 
     def open_at(self, moment: datetime) -> MeetingQuerySet:
         return self.not_cancelled().not_over(moment).filter(opens__lte=moment)
+
+    def expecting(self, person: int) -> MeetingQuerySet:
+        """`Meeting.expected`, from the person's side."""
+        day: Any = OuterRef("day")
+        is_member = Exists(Membership.objects.filter(person=person, gallery=OuterRef("gallery")).on(day))
+        names_groups = Exists(MeetingGroup.objects.filter(meeting=OuterRef("pk")))
+        in_one = GroupMembership.objects.filter(person=person, group__meetinggroup__meeting=OuterRef("pk")).on(day)
+        return self.filter(is_member, ~names_groups | Exists(in_one))
 
 
 class Meeting(models.Model):
@@ -250,7 +259,7 @@ class Meeting(models.Model):
         """The gallery's members on its day or, if it names groups, those of them who were in one."""
         groups = MeetingGroup.objects.filter(meeting=self).values("group")
         in_a_group = GroupMembership.objects.filter(group__in=groups).on(self.day).values("person")
-        return self.gallery.members_on(self.day).filter(~models.Exists(groups) | Q(pk__in=in_a_group))
+        return self.gallery.members_on(self.day).filter(~Exists(groups) | Q(pk__in=in_a_group))
 
 
 # With no group a meeting expects everyone, so deleting a group must not quietly take it out of these.
