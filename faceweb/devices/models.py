@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import secrets
 from datetime import timedelta
+from typing import Any
 
-from django.db import models, transaction
+from django.db import DEFAULT_DB_ALIAS, models, transaction
 from django.db.models import Q
 from django.utils import timezone
 
@@ -97,8 +98,18 @@ class Key(models.Model):
 
     @classmethod
     def of_program(cls, authorization: str) -> Key | None:
-        key = cls.of_bearer(authorization)
-        return key if key and key.scope in cls.FOR_PROGRAMS else None
+        """Every API request asks this, and building the query in the ORM would cost far more than running it."""
+        query = """
+            SELECT g.*, k.id AS key_id, k.scope AS key_scope
+            FROM devices_key k JOIN galleries_gallery g ON g.id = k.gallery_id
+            WHERE k.digest = %s AND k.revoked IS NULL
+        """
+        found: Any = next(iter(Gallery.objects.raw(query, [digest(bearer_secret(authorization))])), None)
+        if found is None or found.key_scope not in cls.FOR_PROGRAMS:
+            return None
+        key = cls.from_db(DEFAULT_DB_ALIAS, ["id", "gallery_id", "scope"], [found.key_id, found.pk, found.key_scope])
+        key.gallery = found
+        return key
 
     @classmethod
     def of_bearer(cls, authorization: str) -> Key | None:
