@@ -53,7 +53,9 @@ class Recogniser:
 
 def recogniser_for(gallery: Gallery) -> Recogniser:
     """`gallery` must be fresh from the database. Without a usable model, faces are found and nobody is named."""
-    version = gallery.versions.filter(in_use=True).only("gallery", "uuid", "method", "method_version").first()
+    # Written out, since it is asked for each photo, and the ORM would take longer to build it than to run it.
+    query = "SELECT id, uuid, method, method_version FROM recognisers_modelversion WHERE gallery_id = %s AND in_use"
+    version = next(iter(ModelVersion.objects.raw(query, [gallery.pk])), None)
     if version and version.is_usable:
         try:
             return _recogniser(gallery, version.uuid)
