@@ -11,8 +11,8 @@ APPS = (
 )
 
 urlpatterns = [
+    path("api/v1/", include("faceweb.api.urls")),  # first, since addresses are tried in order
     *(path("", include(f"faceweb.{app}.urls")) for app in APPS),
-    path("api/v1/", include("faceweb.api.urls")),
     path("admin/", admin.site.urls),
 ]
 
