@@ -19,7 +19,7 @@ from dataclasses import dataclass
 from faceweb.runtime.counters import ROW_BYTES, Count, counters
 
 RECENT_SECONDS = 1  # for which a new connection counts as load, since it may be about to become a camera
-STARTING_LOAD = 10  # So a connection waits for a process to start only when the others have this much more to do.
+STARTING_LOAD = 10  # So a connection waits for a process to start only when the others have more to do than this.
 RESTART_SECONDS = 1
 ACCEPT_RETRY_SECONDS = 0.1
 SIGNAL = b"."  # From the first process, it carries a connection. From another, it says "ready".
@@ -43,19 +43,23 @@ class WebProcess:
 
     def __init__(self, number: int) -> None:
         self.number = number
-        self._recent: deque[float] = deque()
+        self._recent: deque[tuple[float, int]] = deque()  # when each came, and the cameras that were there before it
+
+    @property
+    def cameras(self) -> int:
+        return sum(counters.by_process(count)[self.number] for count in (Count.CAMERAS, Count.GUESTS))
 
     def note_connection(self) -> None:
-        self._recent.append(time.monotonic())
+        self._recent.append((time.monotonic(), self.cameras))
 
     def load(self) -> int:
-        """Connections that a browser merely keeps open cost nothing, and do not count."""
+        """Its cameras, if every recent connection becomes one. Those that a browser merely keeps open cost nothing."""
         if not self.is_ready:
-            return STARTING_LOAD + len(self._recent)
-        while self._recent and self._recent[0] < time.monotonic() - RECENT_SECONDS:
+            return max(STARTING_LOAD, len(self._recent))
+        while self._recent and self._recent[0][0] < time.monotonic() - RECENT_SECONDS:
             self._recent.popleft()
-        cameras = sum(counters.by_process(count)[self.number] for count in (Count.CAMERAS, Count.GUESTS))
-        return cameras + len(self._recent)
+        cameras_before = self._recent[0][1] if self._recent else 0
+        return max(self.cameras, cameras_before + len(self._recent))
 
 
 class ChildProcess(WebProcess):
@@ -66,6 +70,7 @@ class ChildProcess(WebProcess):
         self._command, self._table, self._loop = [*command, str(number), str(table)], table, loop
         self._process: subprocess.Popen[bytes] | None = None
         self._channel: socket.socket | None = None
+        self._restart: asyncio.TimerHandle | None = None
 
     def start(self) -> None:
         if self._process:
@@ -89,30 +94,39 @@ class ChildProcess(WebProcess):
         return False
 
     def stop(self) -> None:
-        if self._channel:
-            self._loop.remove_reader(self._channel)
-            self._channel.close()
-            self._channel = None
+        if self._restart:
+            self._restart.cancel()
+        if self._process and not self.is_ready:  # It would hear nothing until it had started.
+            self._process.terminate()
+        self._hang_up()
 
     def wait(self) -> None:
         if self._process:
             self._process.wait()
 
+    def _hang_up(self) -> None:
+        if self._channel:
+            self._loop.remove_reader(self._channel)
+            self._channel.close()
+            self._channel = None
+
     def _hear(self, channel: socket.socket) -> None:
         self.is_ready = False
         with suppress(ConnectionResetError):
             self.is_ready = bool(channel.recv(len(SIGNAL)))
-        if not self.is_ready:
-            logger.warning("A web process ended, and is being started again.")
-            self.stop()
+        if self.is_ready:  # Only now does it take the connections that have waited for it.
+            self._recent = deque([(time.monotonic(), 0)] * len(self._recent))
+        else:
+            self._hang_up()
             self._recent.clear()
-            self._loop.call_later(RESTART_SECONDS, self._start_again)
+            self._restart = self._loop.call_later(RESTART_SECONDS, self._start_again)
 
     def _start_again(self) -> None:
         assert self._process
-        if self._process.poll() is None:  # It is still saving what its cameras saw.
-            self._loop.call_later(RESTART_SECONDS, self._start_again)
+        if self._process.poll() is None:  # Until it is gone, it may still write its counts.
+            self._restart = self._loop.call_later(RESTART_SECONDS, self._start_again)
             return
+        logger.warning("A web process ended with status %s, and is being started again.", self._process.returncode)
         counters.clear(self.number)
         self._process = None
         self.start()
@@ -162,7 +176,8 @@ class Dispatcher:
                 self._dispatch(connection)
 
     def _dispatch(self, connection: socket.socket) -> None:
-        for process in sorted(self._processes, key=WebProcess.load):
+        """A page often comes just before its camera. So on a tie, the process with fewer cameras is kept for next."""
+        for process in sorted(self._processes, key=lambda each: (each.load(), -each.cameras)):
             if not isinstance(process, ChildProcess):
                 self._adopt(connection)
             elif not process.send(connection):

@@ -52,7 +52,7 @@ class WebServer:
     def __init__(self, https: Https | None, find_sender: SenderLookup) -> None:
         SiteRequest.find_sender = find_sender
         http_protocol.WebRequest = SiteRequest  # Daphne offers no other way to choose the class.
-        self._https = https
+        self._https: Any = https
         self._reactor: Any = reactor
         self._daphne: Any = Server(
             import_string(settings.ASGI_APPLICATION),

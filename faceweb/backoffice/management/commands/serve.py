@@ -38,7 +38,8 @@ class Command(SiteCommand):
         parser.add_argument("--assist", type=int, nargs=2, help=SUPPRESS)  # for the processes that `serve` starts
 
     def execute(self, *args: Any, **options: Any) -> Any:
-        self.needs_database = not options["assist"]  # The first process has prepared it.
+        if options["assist"]:  # The first process has prepared the database, and given any warnings.
+            self.needs_database, options["skip_checks"] = False, True
         return super().execute(*args, **options)
 
     def handle(self, *args: Any, port: int, host: str | None, no_worker: bool, **options: Any) -> None:
