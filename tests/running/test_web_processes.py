@@ -29,6 +29,12 @@ from tests.served import cameras, eventually
 NOBODY, BOTH = faces.scene(), faces.scene(faces.head(1), faces.head(2))
 MAX_CAMERAS, MAX_GUESTS, MAX_MB = 30, 3, 4
 GB = 2**30
+THREE_BY_DEFAULT = """
+from faceweb.runtime import machine
+machine.default_processes = lambda: 3
+from faceweb.cli import main
+main()
+"""
 
 
 def holder(site, link):
@@ -139,11 +145,24 @@ def test_a_process_that_dies_is_replaced_and_its_guests_places_are_free_again(se
         assert all(map(is_admitted, guests_on(second, MAX_GUESTS)))
         assert not any(map(is_admitted, guests_on(first, 1)))
         second.kill()
-        eventually(lambda: gone([second]))
+        eventually(lambda: not second.is_running() or (gone([second]) and second.num_threads() == 1))
         assert requests.get(f"{server.url}/healthz", timeout=30).ok
         [replacement] = eventually(lambda: server.web_processes()[1:])
         assert all(map(is_admitted, guests_on(replacement, 1) + guests_on(first, MAX_GUESTS - 1)))
     assert server.log.read_text().count("FaceWeb is running") == 1
+
+
+def test_by_default_a_third_process_starts_only_for_a_rush_of_cameras_and_gets_its_share(site):
+    site.command[1:] = ["-c", THREE_BY_DEFAULT]
+    site.environment["FACEWEB_MAX_GUESTS"] = "60"
+    assert len(site.serve("--no-worker", workers=None).web_processes()) == 2
+    with ExitStack() as stack, ThreadPoolExecutor(60) as pool:
+        opened = [stack.enter_context(each) for each in pool.map(site.camera, ["try"] * 60)]
+        processes = site.web_processes()
+        shares = [sum(bool(end.raddr) for end in each.net_connections()) for each in processes]
+        assert (len(shares), sum(shares), max(shares) - min(shares) <= 4) == (3, len(opened), True)
+        site.server.terminate()
+        assert (site.server.wait(30), gone(processes)) == (0, True)
 
 
 def test_both_serve_https_and_neither_outlives_a_killed_server(site):
