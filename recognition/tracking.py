@@ -196,42 +196,46 @@ class Tracker:
             trail.since_look, trail.confirmed = 0, False
             return trail
         thumbnail = thumbnail_of(frame, trail.face)
-        repeated = self._look_that_still_holds(frame, trail, thumbnail)
-        look = repeated or self._fresh_look(frame, trail.face, thumbnail, model)
+        look = self._look_that_still_holds(frame, trail, thumbnail) or self._fresh_look(frame, trail, thumbnail, model)
         if self._is_someone_else(trail, look, model):
             trail = _Trail(next(self._ids), trail.face, frames=1)
-        trail.thumbnail, trail.look, trail.since_look = thumbnail, look, 0
+        trail.look, trail.since_look = look, 0
         trail.tries += 1
         if look.match:
             trail.matches.append(look.match)
             trail.person = trail.person or self._agreed(list(trail.matches), model)
         self._compare_with_person(trail, look, model)
-        # Each step that goes unchecked adds to the last, so the steps shrink as the face moves from what was described.
-        trail.min_likeness = ALL_BUT_IDENTICAL if trail.drifted else BARELY_CHANGED if repeated else SIMILAR
+        if trail.person and thumbnail @ look.thumbnail < BARELY_CHANGED:
+            # The quick check allowed one step away from what was described. The next must be shorter, as they add up.
+            trail.thumbnail, trail.min_likeness = thumbnail, BARELY_CHANGED
+        else:
+            trail.thumbnail, trail.min_likeness = look.thumbnail, ALL_BUT_IDENTICAL if trail.drifted else SIMILAR
         return trail
 
     def _look_that_still_holds(self, frame: Picture, trail: _Trail, thumbnail: Array) -> _Look | None:
         look = trail.look
-        must_be_fresh = trail.thumbnail is None or trail.is_challenged or trail.drifted
-        if must_be_fresh or look is None or not look.is_clear:
+        if look is None or not look.is_clear or trail.thumbnail is None or trail.is_challenged:
             return None
-        if trail.person is None:
-            return look if thumbnail @ look.thumbnail >= BARELY_CHANGED else None
-        if look.remembered is None:
+        if trail.drifted and look.match and look.match.nearest == trail.person:  # It is watched closely.
+            return None
+        # Two people can have like thumbnails, so those never pass the regular check of a name.
+        if not trail.confirmed and thumbnail @ look.thumbnail >= BARELY_CHANGED:
+            return look
+        if trail.person is None or look.remembered is None:
             return None
         with self.stopwatch.timing("describe"):
             return look if look.remembered.is_same(frame, trail.face) else None
 
-    def _fresh_look(self, frame: Picture, face: Face, thumbnail: Array, model: Model) -> _Look:
+    def _fresh_look(self, frame: Picture, trail: _Trail, thumbnail: Array, model: Model) -> _Look:
         with self.stopwatch.timing("describe"):
-            vector = self.pipeline.descriptor.describe(frame, face)
+            vector = self.pipeline.descriptor.describe(frame, trail.face)
         with self.stopwatch.timing("match"):
             match, projected = model.match(vector), model.projection(vector)
         check = self.pipeline.quick_check
         is_hit, is_miss = _is_clear_hit(match, model), _is_clear_miss(match, model)
-        remembered = check.remember(frame, face) if check and is_hit else None
+        remembered = check.remember(frame, trail.face) if check and is_hit else None
         is_clear = check is not None and (is_hit or is_miss)
-        return _Look(vector, projected, match, thumbnail, face.box.width, is_clear, remembered)
+        return _Look(vector, projected, match, thumbnail, trail.face.box.width, is_clear, remembered)
 
     def _compare_with_person(self, trail: _Trail, look: _Look, model: Model) -> None:
         """Set whether this look confirms the trail's name, and whether it at least resembles that person."""
