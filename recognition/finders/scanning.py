@@ -10,13 +10,14 @@ import numpy as np
 from recognition import motion
 from recognition.arrays import Image
 from recognition.faces import Box, Face, Square, distinct
-from recognition.finders.landmarks import LandmarkRegression
+from recognition.finders.landmarks import BOX_WIDTH, LandmarkRegression
 from recognition.finders.skin import skin_gaussian
 from recognition.picture import Picture
 from recognition.rotation import UprightView
 from recognition.trace import Trace
 
 MIN_FACE_WIDTH = 48  # pixels
+MIN_FOLLOWED_WIDTH = 30  # A scan may find smaller faces, but they could not be named for a while yet.
 TILE = 24  # in smallest faces; bounds the memory of one scan
 TILE_MARGIN = 5
 MAX_FACES_IN_A_FRAME = 20
@@ -143,7 +144,9 @@ class ScanningWatcher:
         self._scanned = None
 
     def see(self, frame: Picture, trace: Trace | None = None) -> list[Face]:
-        followed = distinct(filter(None, (self._finder.follow(frame, face) for face in self._faces)))
+        # The smallest needs the finest decoding of the frame, from which the others' is then had cheaply.
+        smallest_first = sorted(self._faces, key=lambda face: face.box.width)
+        followed = distinct(filter(None, (self._finder.follow(frame, face) for face in smallest_first)))
         overview, scale = motion.overview(frame), motion.scale_for(frame)
         has_lost_one = len(followed) < len(self._faces)
         changed = motion.changed_cells(self._scanned, overview)
@@ -171,7 +174,8 @@ class ScanningWatcher:
 
     def _newcomers(self, frame: Picture, known: list[Face]) -> list[Face]:
         smallest = max(MIN_FACE_WIDTH, max(frame.width, frame.height) / TILE)
-        squares = self._finder.scan(frame, frame.box, smallest)[: 3 * MAX_FACES_IN_A_FRAME]
-        confirmed = newcomers(frame, squares, self._finder.confirm, known)
+        squares = self._finder.scan(frame, frame.box, smallest)
+        near = [square for square in squares if BOX_WIDTH * abs(square.side) >= MIN_FOLLOWED_WIDTH]
+        confirmed = newcomers(frame, near[: 3 * MAX_FACES_IN_A_FRAME], self._finder.confirm, known)
         found = itertools.islice(confirmed, MAX_FACES_IN_A_FRAME - len(known))
         return [self._finder.follow(frame, face) or face for face in found]
