@@ -2,21 +2,52 @@
 
 import logging
 import sqlite3
+import time
 from contextlib import closing
+from queue import Empty
+from typing import Any
 
 from django.conf import settings
 from filelock import FileLock
-from kombu.transport.sqlalchemy import Transport
+from kombu.transport.sqlalchemy import Channel, Transport
 from kombu.transport.sqlalchemy.models import metadata
 from sqlalchemy.exc import DatabaseError
 
 from faceweb.celery import broker_channel, queue_length
 
+MAX_SECONDS_BETWEEN_QUERIES = 5
+
 logger = logging.getLogger(__name__)
+
+
+class IdleChannel(Channel):
+    """Kombu polls with a query of several milliseconds. While the file is as it was when empty, there is no need."""
+
+    _empty_file: object = None
+    _queried = 0.0
+
+    def _get(self, queue: str) -> Any:
+        file = _state_of_file()
+        # A write can fall within the same tick of the file's clock, so the query is never left out for long.
+        if file and file == self._empty_file and time.monotonic() - self._queried < MAX_SECONDS_BETWEEN_QUERIES:
+            raise Empty
+        self._empty_file, self._queried = file, time.monotonic()
+        message = super()._get(queue)  # type: ignore[misc]
+        self._empty_file = None
+        return message
+
+
+def _state_of_file() -> tuple[int, int] | None:
+    try:
+        status = settings.BROKER_FILE.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns
 
 
 def configure_transport() -> None:
     """Kombu has no options for these."""
+    Transport.Channel = IdleChannel
     Transport.polling_interval = 0.2
     # With a damaged file, Celery then reconnects instead of ending.
     Transport.connection_errors = (DatabaseError,)  # type: ignore[assignment]
