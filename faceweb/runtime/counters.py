@@ -16,6 +16,7 @@ class Count(IntEnum):
     LARGE_BODIES = 2
     UPLOADED_BYTES = 3
     LARGEST_SENDER_BYTES = 4
+    PAGE_CONNECTIONS = 5  # all that there have been
 
 
 ROW_BYTES = CELL_BYTES * len(Count)

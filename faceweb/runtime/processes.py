@@ -18,7 +18,8 @@ from dataclasses import dataclass
 
 from faceweb.runtime.counters import ROW_BYTES, Count, counters
 
-RECENT_SECONDS = 1  # for which a new connection counts as load, since it may be about to become a camera
+RECENT_SECONDS = 1  # for which a new connection counts as load
+PAGE_LOAD = 0.125  # of a recent connection for pages or the API, in cameras
 STARTING_LOAD = 10  # So a connection waits for a process to start only when the others have more to do than this.
 RESTART_SECONDS = 1
 ACCEPT_RETRY_SECONDS = 0.1
@@ -36,6 +37,15 @@ class Processes:
     command: Sequence[str]  # starts one, once its number and the counters' file are added
 
 
+@dataclass(frozen=True)
+class Arrival:
+    """When a connection came, and what its process had counted by then."""
+
+    at: float
+    cameras: int
+    page_connections: int
+
+
 class WebProcess:
     """The first process's view of itself or of another."""
 
@@ -43,23 +53,27 @@ class WebProcess:
 
     def __init__(self, number: int) -> None:
         self.number = number
-        self._recent: deque[tuple[float, int]] = deque()  # when each came, and the cameras that were there before it
-
-    @property
-    def cameras(self) -> int:
-        return sum(counters.by_process(count)[self.number] for count in (Count.CAMERAS, Count.GUESTS))
+        self._recent: deque[Arrival] = deque()
 
     def note_connection(self) -> None:
-        self._recent.append((time.monotonic(), self.cameras))
+        self._recent.append(self._now())
 
-    def load(self) -> int:
-        """Its cameras, if every recent connection becomes one. Those that a browser merely keeps open cost nothing."""
+    def load(self) -> float:
+        """In cameras. A recent connection counts as one until it asks for a page, and an idle one counts nothing."""
         if not self.is_ready:
             return max(STARTING_LOAD, len(self._recent))
-        while self._recent and self._recent[0][0] < time.monotonic() - RECENT_SECONDS:
+        now = self._now()
+        while self._recent and self._recent[0].at < now.at - RECENT_SECONDS:
             self._recent.popleft()
-        cameras_before = self._recent[0][1] if self._recent else 0
-        return max(self.cameras, cameras_before + len(self._recent))
+        before = self._recent[0] if self._recent else now
+        pages = now.page_connections - before.page_connections
+        return max(now.cameras, before.cameras + len(self._recent) - pages) + PAGE_LOAD * pages
+
+    def _now(self) -> Arrival:
+        cameras, guests, pages = (
+            counters.by_process(count)[self.number] for count in (Count.CAMERAS, Count.GUESTS, Count.PAGE_CONNECTIONS)
+        )
+        return Arrival(time.monotonic(), cameras + guests, pages)
 
 
 class ChildProcess(WebProcess):
@@ -115,7 +129,7 @@ class ChildProcess(WebProcess):
         with suppress(ConnectionResetError):
             self.is_ready = bool(channel.recv(len(SIGNAL)))
         if self.is_ready:  # Only now does it take the connections that have waited for it.
-            self._recent = deque([(time.monotonic(), 0)] * len(self._recent))
+            self._recent = deque([self._now()] * len(self._recent))
         else:
             self._hang_up()
             self._recent.clear()
@@ -176,8 +190,7 @@ class Dispatcher:
                 self._dispatch(connection)
 
     def _dispatch(self, connection: socket.socket) -> None:
-        """A page often comes just before its camera. So on a tie, the process with fewer cameras is kept for next."""
-        for process in sorted(self._processes, key=lambda each: (each.load(), -each.cameras)):
+        for process in sorted(self._processes, key=WebProcess.load):
             if not isinstance(process, ChildProcess):
                 self._adopt(connection)
             elif not process.send(connection):

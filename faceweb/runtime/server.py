@@ -9,7 +9,8 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
+from weakref import WeakSet
 
 from daphne.server import Server, twisted_loop  # isort: skip  (it must install Twisted's reactor first)
 from daphne import http_protocol
@@ -20,6 +21,7 @@ from twisted.protocols.tls import TLSMemoryBIOFactory
 from twisted.web.http_headers import Headers
 
 from faceweb.runtime.background import repeating
+from faceweb.runtime.counters import Count, counters
 from faceweb.runtime.https import Https
 from faceweb.runtime.processes import Dispatcher, Processes, receive_connections
 from faceweb.runtime.uploads import BoundedRequest, SenderLookup
@@ -29,6 +31,14 @@ FORWARDED_FOR = "X-Forwarded-For"
 
 
 class SiteRequest(BoundedRequest):
+    _page_connections: ClassVar[WeakSet[Any]] = WeakSet()
+
+    def gotLength(self, length: int | None) -> None:
+        if not self.requestHeaders.hasHeader("Upgrade") and self.channel not in self._page_connections:
+            self._page_connections.add(self.channel)
+            counters.add(Count.PAGE_CONNECTIONS, 1)
+        super().gotLength(length)
+
     def process(self) -> None:
         # Daphne lets any client put a prefix before our paths with this, and so into the links that we email.
         self.requestHeaders.removeHeader("Daphne-Root-Path")

@@ -88,7 +88,7 @@ def test_cameras_spread_evenly_among_idle_connections_and_their_limit_is_for_all
             opened.append(stack.enter_context(server.camera("galleries/physics", cookie=owner.cookie)))
         assert all(map(is_admitted, opened))
         on_first = sum(holder(server, camera.socket.socket) == server.server.pid for camera in opened)
-        assert abs(on_first - MAX_CAMERAS / 2) <= 5
+        assert abs(on_first - MAX_CAMERAS / 2) <= 3
         with cameras(server, 4, "galleries/physics", cookie=owner.cookie) as further:
             assert not any(map(is_admitted, further))
 
