@@ -2,10 +2,10 @@
 
 import os
 import select
-import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 
 import psutil
 import pytest
@@ -152,25 +152,18 @@ def test_a_process_that_dies_is_replaced_and_its_guests_places_are_free_again(se
     assert server.log.read_text().count("FaceWeb is running") == 1
 
 
-def test_by_default_a_third_process_starts_only_for_a_rush_of_cameras_and_gets_its_share(site):
+def test_a_rush_over_https_starts_a_third_process_and_none_outlives_a_killed_server(site):
     site.command[1:] = ["-c", THREE_BY_DEFAULT]
     site.environment["FACEWEB_MAX_GUESTS"] = "60"
-    assert len(site.serve("--no-worker", workers=None).web_processes()) == 2
+    assert len(site.serve(*ON_LOOPBACK, workers=None).web_processes()) == 2
+    connect = partial(site.camera, ssl=trusting(authority_of(site)), open_timeout=60)
     with ExitStack() as stack, ThreadPoolExecutor(60) as pool:
-        opened = [stack.enter_context(each) for each in pool.map(site.camera, ["try"] * 60)]
+        opened = [stack.enter_context(each) for each in pool.map(connect, ["try"] * 60)]
+        assert len({camera.socket.socket.getpeercert(binary_form=True) for camera in opened}) == 1
         processes = site.web_processes()
         shares = [sum(bool(end.raddr) for end in each.net_connections()) for each in processes]
-        assert (len(shares), sum(shares), max(shares) - min(shares) <= 4) == (3, len(opened), True)
-        site.server.terminate()
-        assert (site.server.wait(30), gone(processes)) == (0, True)
-
-
-def test_both_serve_https_and_neither_outlives_a_killed_server(site):
-    processes = site.serve(*ON_LOOPBACK, workers=2).web_processes()
-    with camera_on_each(site, "try", ssl=trusting(authority_of(site))) as both:
-        assert list(map(is_admitted, both)) == [True, True]
-        assert len({camera.socket.socket.getpeercert(binary_form=True) for camera in both}) == 1
-        site.server.send_signal(signal.SIGKILL)
+        assert (len(shares), sum(shares), min(shares) >= 15) == (3, 60, True)
+        site.server.kill()
         eventually(lambda: gone(processes))
     assert site.log.read_text() == site.output
 

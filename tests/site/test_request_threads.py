@@ -49,7 +49,7 @@ if connection.vendor == "sqlite":  # These lean on its one lock and its files.
         assert ("Lovelace" in people("GET").text, is_in_files()) == (False, False)
 
 
-def test_static_files_come_whole_in_part_or_not_again(server, settings, transactional_db):
+def test_static_files_come_whole_in_part_or_not_again(server, settings):
     address, content = f"{server.url}/static/js/stage.js", (settings.RESOURCES / "static/js/stage.js").read_bytes()
     whole = requests.get(address)
     assert (whole.content, whole.headers["X-Content-Type-Options"]) == (content, "nosniff")
