@@ -21,8 +21,6 @@ class Network:
         options.intra_op_num_threads = 1  # Cameras run side by side, and more threads would only spin.
         options.enable_mem_pattern = False  # It would keep a plan for every size of picture that it is ever given.
         options.log_severity_level = 3
-        # Without this, 8-bit products overflow on x86 processors that lack VNNI.
-        options.add_session_config_entry("session.x64quantprecision", "1")
         self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
         self._input = self._session.get_inputs()[0].name
         self._outputs = [output.name for output in self._session.get_outputs()]

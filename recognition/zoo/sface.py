@@ -13,7 +13,8 @@ import onnx
 from onnx import numpy_helper
 
 from recognition.arrays import Array
-from recognition.zoo.graph import RUNTIME_DOMAIN, Graph, attributes_of
+from recognition.zoo import eight_bits
+from recognition.zoo.graph import Graph, attributes_of
 
 SIZE = 112
 PIXEL_MIDDLE, PIXEL_SCALE = 127.5, 1 / 128
@@ -99,7 +100,7 @@ def rewritten(path: Path) -> bytes:
         else:
             flow, owed = _narrow_layer(graph, flow, weights, layer)
     weights, bias = original.last_layer()
-    vector = _product_in_8_bits(graph, graph.add("Flatten", flow), weights, bias)
+    vector = eight_bits.product(graph, graph.add("Flatten", flow), weights, bias)
     return graph.to_bytes("data", [1, 3, SIZE, SIZE], vector)
 
 
@@ -114,15 +115,8 @@ def _narrow_layer(graph: Graph, flow: str, weights: Array, layer: Layer) -> tupl
 
 def _wide_layer(graph: Graph, flow: str, weights: Array, layer: Layer) -> str:
     """A 1x1 convolution is a product of matrices. No slope of these layers is above 1, so PRelu(x) is max(x, a * x)."""
-    product = _product_in_8_bits(
+    product = eight_bits.product(
         graph, graph.add("Transpose", flow, perm=CHANNELS_LAST), weights[..., 0, 0], layer.bias
     )
     activated = graph.add("Max", product, graph.add("Mul", product, layer.slopes))
     return graph.add("Transpose", activated, perm=CHANNELS_FIRST)
-
-
-def _product_in_8_bits(graph: Graph, flow: str, weights: Array, bias: Array) -> str:
-    """The input's range is measured in each run, so nothing has to be fitted on faces."""
-    scales = np.abs(weights).max(axis=1) / 127 + np.finfo(np.float32).tiny
-    rounded = np.round(weights / scales[:, None]).astype(np.int8)
-    return graph.add("DynamicQuantizeMatMul", flow, rounded.T, scales, "", bias, domain=RUNTIME_DOMAIN)

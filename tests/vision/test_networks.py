@@ -10,9 +10,11 @@ import pytest
 
 from recognition import methods
 from recognition.arrays import unit
+from recognition.descriptors.sface import SFaceDescriptor
 from recognition.finders.yunet import PROPOSED, Detector
 from recognition.picture import Picture
 from recognition.weights import SFACE, YUNET
+from recognition.zoo import eight_bits
 from tests.faces import head, scene
 
 NAME_A_FACE = """
@@ -24,13 +26,17 @@ print(psutil.Process().net_connections("all"))
 """
 
 
-def test_sface_gives_the_vectors_that_opencv_does(weights):
+@pytest.mark.parametrize("is_an_older_processor", [False, True])
+def test_sface_gives_the_vectors_that_opencv_does(weights, monkeypatch, is_an_older_processor):
     pipeline, original = methods.load("sface", weights), cv2.dnn.readNetFromONNX(str(SFACE.path_in(weights)))
+    if is_an_older_processor:
+        monkeypatch.setattr(eight_bits, "signed_weights_are_safe", lambda: False)
+    descriptor = SFaceDescriptor(SFACE.path_in(weights))
     for person in range(1, 9):
         picture = Picture.of(scene(head(person)))
         (face,) = pipeline.finder.find(picture)
         original.setInput(cv2.dnn.blobFromImage(picture.cut(face.square, 112), swapRB=True), "data")
-        assert pipeline.descriptor.describe(picture, face) @ unit(original.forward()[0]) > 0.998
+        assert descriptor.describe(picture, face) @ unit(original.forward()[0]) > 0.998
 
 
 @pytest.mark.parametrize("size", [(640, 480), (267, 200), (150, 97)])
