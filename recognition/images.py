@@ -50,8 +50,8 @@ PIL.Image.MAX_IMAGE_PIXELS = limits.MAX_PHOTO_PIXELS
 PIL.Image.core.set_block_size(64 * 2**20)  # type: ignore[attr-defined]
 
 
-def read_photo(source: Path | IO[bytes]) -> Picture:
-    """Decode a photo, upright, whatever its name says that it is."""
+def read_photo(source: Path | IO[bytes], *, colour: bool = False) -> Picture:
+    """Decode a photo, upright, whatever its name says that it is. `colour` only says how it will be read, for speed."""
     with _explained():
         data = _contents(source)
         limits.check_structure(data)
@@ -59,7 +59,7 @@ def read_photo(source: Path | IO[bytes]) -> Picture:
         with PIL.Image.open(cast(IO[bytes], file), formats=FORMATS) as photo:
             limits.check_header(photo, data)
             if photo.format in limits.JPEG_FORMATS and photo.mode in ("RGB", "L"):
-                return _JpegPhoto(photo, data)
+                return _JpegPhoto(photo, data, colour)
             with limits.queue_for(photo), closing(photo):  # Closing frees its memory for the next in the queue.
                 photo.load()  # TIFF turns itself upright as it loads.
                 return Picture.of(_pixels(photo, _turn(photo)))
@@ -102,6 +102,8 @@ def _turn(photo: PIL.Image.Image) -> tuple[bool, bool, bool]:
 
 def _pixels(photo: PIL.Image.Image, turn: tuple[bool, bool, bool], *, grey: bool = False) -> Image:
     """The upright array. It is filled a band at a time, because each step on the way makes a copy."""
+    if turn == _NO_TURN and photo.width * photo.height <= BAND_PIXELS and not grey:
+        return _bgr(photo)
     swap, flip_rows, flip_columns = turn
     shape = photo.size if swap else photo.size[::-1]
     upright = np.empty(shape if grey else (*shape, 3), np.uint8)
@@ -136,11 +138,15 @@ class _Jpeg(Picture, ABC):
 
 
 class _JpegPhoto(_Jpeg):
-    def __init__(self, photo: PIL.Image.Image, jpeg: bytes) -> None:
+    def __init__(self, photo: PIL.Image.Image, jpeg: bytes, colour: bool) -> None:
         self._jpeg, self._turn, self._queue = jpeg, _turn(photo), limits.queue_for(photo)
         swap, _, _ = self._turn
         super().__init__(*(photo.size[::-1] if swap else photo.size))
-        self.level(1, grey=True)  # Damage shows now, and not in some later step.
+        # Damage shows now, and not in some later step. A small photo is cheaper decoded whole than in several sizes.
+        if colour and self.width * self.height <= BAND_PIXELS:
+            self.level()
+        else:
+            self.level(1, grey=True)
 
     def _decode(self, halvings: int, grey: bool) -> Image:
         with _explained(), self._queue, closing(PIL.Image.open(io.BytesIO(self._jpeg))) as photo:

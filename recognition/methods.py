@@ -36,6 +36,7 @@ class Method:
     assets: tuple[str, ...] = ()
     weights: tuple[WeightFile, ...] = ()
     discriminant: bool = True
+    reads_colour: bool = True
     is_costly: bool = False  # its descriptor, so that a tracker spares it where it can
     from_paper: bool = False  # its landmarks are a template's, so it cannot see a head turn
 
@@ -86,6 +87,7 @@ METHODS = {
             lambda _: _builtin_finder(),
             lambda _: NetworkDescriptor(),
             assets=("template.onnx", "landmarks.onnx", "verifier.onnx", "descriptor.onnx"),
+            reads_colour=False,
         ),
         Method(
             "fisherfaces",

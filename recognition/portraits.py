@@ -58,6 +58,15 @@ def subject(picture: Picture, faces: list[Face]) -> Face:
 
 def portrait_of(picture: Picture, finder: ScanningFinder, *, is_upright: bool = False) -> Portrait:
     """`is_upright` spares a camera's frame the search in other directions."""
-    find = finder.find_upright if is_upright else finder.find
-    faces = find(picture, smallest=max(32, max(picture.width, picture.height) / 24)) or find(picture)
+    find, side = finder.find_upright if is_upright else finder.find, max(picture.width, picture.height)
+    smallest = max(32, side / 24)
+    faces = _large_faces(picture, finder, max(smallest, side / 10)) or find(picture, smallest=smallest) or find(picture)
     return Portrait.of(picture, subject(picture, faces))
+
+
+def _large_faces(picture: Picture, finder: ScanningFinder, smallest: float) -> list[Face]:
+    """A quick search. It counts only if it finds an upright face so large that it could not have missed a rival."""
+    faces = finder.find_upright(picture, smallest)
+    main = max(faces, key=lambda face: (face.box & picture.box).area, default=None)
+    is_enough = main and RIVAL_WIDTH * main.box.width >= smallest and finder.is_plainly_upright(picture, main)
+    return faces if is_enough else []

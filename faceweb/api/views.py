@@ -32,7 +32,7 @@ from faceweb.recognisers.models import Job
 from faceweb.recognisers.recogniser import recogniser_for
 from faceweb.schedule import meetings
 from faceweb.schedule.models import Meeting
-from recognition.images import UnusableImageError, read_photo
+from recognition.images import UnusableImageError
 
 TAKEN_ID = "Somebody on this site already has that id."
 
@@ -82,7 +82,7 @@ class Identify(View):
     )
     def post(self, request: Request, slug: str) -> Response:
         recogniser = recogniser_for(self.gallery)
-        verdicts = recogniser.identify(read_photo(self.valid(serializers.UploadSerializer)["photo"]))
+        verdicts = recogniser.identify_photo(self.valid(serializers.UploadSerializer)["photo"])
         return Response({"faces": [recogniser.face_json(verdict.face, verdict.person) for verdict in verdicts]})
 
 

@@ -52,7 +52,7 @@ def source_of(file: IO[bytes]) -> str:
 
 def shoot(file: IO[bytes]) -> Shot:
     """Raises `UnusableImageError` unless the file shows one good face."""
-    return Shot(source_of(file), portrait_of(read_photo(file), methods.best_finder(settings.WEIGHTS_DIR)))
+    return Shot(source_of(file), portrait_of(read_photo(file, colour=True), methods.best_finder(settings.WEIGHTS_DIR)))
 
 
 @transaction.atomic

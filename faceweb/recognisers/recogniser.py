@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
-from typing import Any
+from pathlib import Path
+from typing import IO, Any
 from uuid import UUID
 
 import numpy as np
@@ -16,6 +17,7 @@ from faceweb.people.models import ConsentState, Person
 from faceweb.recognisers.models import ModelVersion
 from recognition import methods
 from recognition.faces import Face
+from recognition.images import read_photo
 from recognition.matching.model import Model, UnreadableModelError
 from recognition.methods import Method
 from recognition.picture import Picture
@@ -45,6 +47,9 @@ class Recogniser:
 
     def identify(self, picture: Picture, faces: list[Face] | None = None) -> list[Verdict]:
         return self.pipeline.identify(picture, self.model, faces)
+
+    def identify_photo(self, source: Path | IO[bytes]) -> list[Verdict]:
+        return self.identify(read_photo(source, colour=self.method.reads_colour))
 
     def face_json(self, face: Face, label: str | None) -> dict[str, Any]:
         member = self.member(label)

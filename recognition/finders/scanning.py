@@ -10,7 +10,7 @@ import numpy as np
 from recognition import motion
 from recognition.arrays import Image
 from recognition.faces import Box, Face, Square, distinct
-from recognition.finders.landmarks import BOX_WIDTH, LandmarkRegression
+from recognition.finders.landmarks import BOX_WIDTH, LandmarkRegression, square_of_box
 from recognition.finders.skin import skin_gaussian
 from recognition.picture import Picture
 from recognition.rotation import UprightView
@@ -70,6 +70,9 @@ class ScanningFinder(ABC):
                 best, best_votes = [view.to_original.face(face) for face in faces], votes
         return best
 
+    def is_plainly_upright(self, picture: Picture, face: Face) -> bool:
+        return self.landmarks.fit(picture, face.square).confidence >= PLAINLY_UPRIGHT
+
     def _votes_for_upright(self, picture: Picture, faces: list[Face]) -> list[float]:
         """The regression's confidence in each face that it takes for upright."""
         confidences = (self.landmarks.fit(picture, face.square).confidence for face in faces)
@@ -84,6 +87,11 @@ class ScanningFinder(ABC):
         return list(newcomers(picture, squares, self.confirm_still))
 
     def locate(self, picture: Picture, known: Box) -> Face | None:
+        """The regression usually places the face from its box alone, which spares the scan."""
+        rough = self.landmarks.fit(picture, square_of_box(known))
+        face = self.confirm_still(picture, rough.square) if rough.confidence >= PLAINLY_UPRIGHT else None
+        if face and face.box.overlap(known) > 0.5:
+            return face
         faces = self.find_upright(picture, smallest=max(known.width / 2, 24))
         face = max(faces, key=lambda face: (face.box & known).area, default=None)
         return face if face and face.box.overlap(known) > 0.5 else None

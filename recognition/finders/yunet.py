@@ -11,14 +11,14 @@ import numpy as np
 from recognition.arrays import Array, Image
 from recognition.faces import Box, Face, Square
 from recognition.finders.builtin import BuiltinFinder
-from recognition.finders.scanning import ScanningFinder
+from recognition.finders.scanning import LIKELY_UPRIGHT, ScanningFinder
 from recognition.network import Network
 from recognition.picture import Picture
 
 SMALLEST_SEEN = 20  # pixels of face width that a scan needs
 CLOSE_UP = 128
 CLOSE_UP_EXTENT = 1.4
-PROPOSED, SURE = 0.5, 0.8
+SUSPECTED, PROPOSED, SURE = 0.05, 0.5, 0.8
 MIN_LEAN = 0.2  # radians
 STRIDES = (8, 16, 32)  # pixels between the cells of each of its three grids
 SAME_FACE = 0.3  # intersection over union
@@ -43,12 +43,12 @@ class Detector:
 
         self._network = Network(yunet.rewritten(weights, STRIDES))
 
-    def __call__(self, image: Image) -> list[Face]:
+    def __call__(self, image: Image, min_confidence: float = PROPOSED) -> list[Face]:
         height, width = (math.ceil(side / STRIDES[-1]) * STRIDES[-1] for side in image.shape[:2])
         padded = np.zeros((1, 3, height, width), np.float32)
         padded[0, :, : image.shape[0], : image.shape[1]] = image.transpose(2, 0, 1)
         rows = self._network(padded)[0]
-        likely = np.flatnonzero(rows[:, 0] * rows[:, 1] >= PROPOSED**2)
+        likely = np.flatnonzero(rows[:, 0] * rows[:, 1] >= min_confidence**2)
         if not len(likely):
             return []
         rows, cells = rows[likely], _cells(height, width)[likely]
@@ -67,15 +67,31 @@ class YuNetFinder(ScanningFinder):
         self._builtin = BuiltinFinder()
 
     def scan(self, picture: Picture, within: Box, smallest: float) -> list[Square]:
-        scale = SMALLEST_SEEN / smallest
-        faces = self._detect(picture.scaled(scale, within=within))
-        return [face.moved(1 / scale, complex(within.x, within.y)).square for face in faces]
+        return [face.square for face in self._scan(picture, within, smallest, PROPOSED)]
 
     def scan_still(self, picture: Picture, within: Box, smallest: float) -> list[Square]:
-        """YuNet misses a leaning face, or takes it for more upright than it is, so our own finder shows it those."""
-        proposed = (square for square in self._builtin.scan(picture, within, smallest) if _leans(square))
-        confirmed = filter(None, (self._builtin.confirm(picture, square) for square in proposed))
-        return [face.square for face in confirmed if _leans(face.square)] + self.scan(picture, within, smallest)
+        """YuNet misses a leaning face, or takes it for more upright than it is, so our own finder shows it those.
+
+        That search is left out if all that YuNet so much as suspects is a plainly upright face.
+        """
+        suspected = self._scan(picture, within, smallest, SUSPECTED)
+        proposed = [face.square for face in suspected if face.confidence >= PROPOSED]
+        if suspected and all(self._is_sure_and_upright(picture, face) for face in suspected):
+            return proposed
+        ours = (square for square in self._builtin.scan(picture, within, smallest) if _leans(square))
+        confirmed = filter(None, (self._builtin.confirm(picture, square) for square in ours))
+        return [face.square for face in confirmed if _leans(face.square)] + proposed
+
+    def _scan(self, picture: Picture, within: Box, smallest: float, min_confidence: float) -> list[Face]:
+        scale = SMALLEST_SEEN / smallest
+        faces = self._detect(picture.scaled(scale, within=within), min_confidence)
+        return [face.moved(1 / scale, complex(within.x, within.y)) for face in faces]
+
+    def _is_sure_and_upright(self, picture: Picture, face: Face) -> bool:
+        if face.confidence < SURE:
+            return False
+        fitted = self.landmarks.fit(picture, face.square)
+        return fitted.confidence >= LIKELY_UPRIGHT and not _leans(fitted.square)
 
     def confirm(self, picture: Picture, square: Square) -> Face | None:
         """Look again at an upright crop, where YuNet places landmarks best."""

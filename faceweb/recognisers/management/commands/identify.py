@@ -47,7 +47,7 @@ def lines(recogniser: Recogniser, file: str) -> Iterator[dict[str, Any]]:
                 faces = [judged(recogniser, t) | {"track": t.id, "live": t.live} for t in tracker.step(frame)]
                 yield {"file": file, "frame": number, "faces": faces}
         else:
-            verdicts = recogniser.identify(images.read_photo(Path(file)))
+            verdicts = recogniser.identify_photo(Path(file))
             yield {"file": file, "faces": [judged(recogniser, verdict) for verdict in verdicts]}
     except images.UnusableImageError as error:
         yield {"file": file, "faces": [], "error": str(error)}
