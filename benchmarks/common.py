@@ -6,14 +6,18 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar
 
 import cv2
 import numpy as np
+import psutil
 
 from recognition.arrays import Image
 from recognition.images import read_video, to_jpeg
 from recognition.weights import SFACE, YUNET
 from tests.served import Site
+
+Value = TypeVar("Value")
 
 LEARNED = ("builtin", "sface")
 STAFF_COOKIE = """
@@ -29,6 +33,7 @@ print("sessionid=" + client.session.session_key)
 
 def command_line(description: str | None) -> argparse.ArgumentParser:
     cv2.setNumThreads(1)
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=lambda text: Path(text).resolve())
     return parser
@@ -74,6 +79,22 @@ def seconds(action: Callable[[], object]) -> float:
     started = time.perf_counter()
     action()
     return time.perf_counter() - started
+
+
+def family_of(site: Site) -> list[psutil.Process]:
+    """The web processes and the worker."""
+    server = psutil.Process(site.server.pid)
+    return [server, *server.children(recursive=True)]
+
+
+def cpu_seconds(processes: Iterable[psutil.Process]) -> float:
+    return sum(each.cpu_times().user + each.cpu_times().system for each in processes)
+
+
+def beside_baseline(data: Path, jpegs: list[bytes], measure: Callable[[], Value]) -> tuple[Value, float]:
+    """A shared machine's speed drifts, so half of the baseline is timed just before, and half just after."""
+    before, measured = baseline_milliseconds(data, jpegs[::4]), measure()
+    return measured, (before + baseline_milliseconds(data, jpegs[2::4])) / 2
 
 
 def baseline_milliseconds(data: Path, jpegs: list[bytes]) -> float:

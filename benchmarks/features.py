@@ -1,6 +1,7 @@
 """Everything but live frames, through the commands, pages and API: at a usual size, and at ten times that."""
 
 import io
+import os
 import time
 import zipfile
 from collections.abc import Callable
@@ -92,29 +93,52 @@ def at_size(data: Path, times: int) -> dict[str, float]:
         return spent | {"web process, GB": psutil.Process(site.server.pid).memory_info().rss / 2**30}
 
 
+def cpu_of_command(run: Callable[[], object]) -> float:
+    before = os.times()
+    run()
+    return os.times().children_user + os.times().children_system - before.children_user - before.children_system
+
+
+def report(what: str, seconds: float, baseline: float) -> None:
+    print(
+        f"{what}: {1000 * seconds:.1f} ms a photo against {baseline:.1f}, {baseline / seconds / 1000:.1f}x", flush=True
+    )
+
+
+def importing(data: Path, method: str) -> None:
+    def cpu_to_enrol(people: dict[str, list[bytes]]) -> float:
+        with common.scratch_site(data) as site:
+            site.run("migrate")
+            return cpu_of_command(partial(common.enrol, site, people, method))
+
+    people = common.photos_of(data / "faces/gt")
+    jpegs, start = [jpeg for each in people.values() for jpeg in each], cpu_to_enrol({"One": people[min(people)][:1]})
+    spent, baseline = common.beside_baseline(data, jpegs[::3], partial(cpu_to_enrol, people))
+    report(f"  import_photos until trained, after {start:.1f} s", (spent - start) / (len(jpegs) - 1), baseline)
+
+
 def stills(data: Path, method: str) -> None:
     paths = sorted((data / "faces/gt").glob("*/1*.jpg")) + sorted((data / "faces/imm").glob("*/*.jpg"))
     jpegs = [path.read_bytes() for path in paths]
     with common.scratch_site(data) as site:
         site.environment["PYTHONPATH"] = str(ROOT)
         common.enrol(site, {name: each[:2] for name, each in common.photos_of(data / "faces/gt").items()}, method)
-        baseline = common.baseline_milliseconds(data, jpegs[::3])
-        one, many = (
-            common.seconds(partial(site.run, "identify", "--gallery", "bench", *each)) for each in (paths[:1], paths)
-        )
-        command = 1000 * (many - one) / (len(paths) - 1)
-        client = Client(site.serve())
+        identify = partial(site.run, "identify", "--gallery", "bench")
+        start = cpu_of_command(partial(identify, paths[0]))
+        spent, baseline = common.beside_baseline(data, jpegs, lambda: cpu_of_command(partial(identify, *paths)))
+        report(f"{method}: identify, after {start:.1f} s", (spent - start) / (len(paths) - 1), baseline)
+        client = Client(site.serve(workers=None))
         time.sleep(3)
-        client.api("identify", jpegs[0])
-        server = psutil.Process(site.server.pid)
-        before = sum(server.cpu_times()[:2])
-        for jpeg in jpegs:
-            client.api("identify", jpeg)
-        rest = 1000 * (sum(server.cpu_times()[:2]) - before) / len(jpegs)
-        print(
-            f"{method}: baseline {baseline:.1f} ms; identify {one:.1f} s + {command:.1f} ms, {baseline / command:.1f}x"
-        )
-        print(f"  REST {rest:.1f} ms ({baseline / rest:.1f}x)")
+
+        def post(photos: list[bytes]) -> float:
+            before = common.cpu_seconds(common.family_of(site))
+            for photo in photos:
+                client.api("identify", photo)
+            return common.cpu_seconds(common.family_of(site)) - before
+
+        post(jpegs[:20])
+        spent, baseline = common.beside_baseline(data, jpegs, partial(post, jpegs))
+        report("  REST", spent / len(jpegs), baseline)
         site.run("shell", "-v0", "-c", "from benchmarks.term import train_on_invented_people as train; train(1000)")
         client.api("people", id="new", name="New")
         client.api("people/new/consent", state="given", wording="Research data")
@@ -130,6 +154,7 @@ def main() -> None:
     options = parser.parse_args()
     for method in common.LEARNED if "stills" in options.parts else ():
         stills(options.data, method)
+        importing(options.data, method)
     if "training" in options.parts:
         with common.scratch_site(options.data) as site:
             site.environment["PYTHONPATH"] = str(ROOT)

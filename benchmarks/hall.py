@@ -14,7 +14,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
-import psutil
 import requests
 
 from benchmarks import common
@@ -125,14 +124,14 @@ def main() -> None:
             for name, key in sessions
         ]
         cookie = site.run("shell", "-v0", "-c", common.STAFF_COOKIE)
-        projector, started = Projector(Browser(site.serve(), cookie)), time.monotonic()
+        projector, started = Projector(Browser(site.serve(workers=None), cookie)), time.monotonic()
         with ThreadPoolExecutor(len(phones)) as pool:
             visits = [pool.submit(check_in, site, phone, projector, started) for phone in phones]
             while not all(visit.done() for visit in visits):
                 time.sleep(2)
                 projector.reload()
         waits = sorted(wait for visit in visits if (wait := visit.result()))
-        cores = sum(psutil.Process(site.server.pid).cpu_times()[:2]) / (time.monotonic() - started)
+        cores = common.cpu_seconds(common.family_of(site)) / (time.monotonic() - started)
         by_face, by_code_alone, failures = site.run("shell", "-v0", "-c", MARKS).split()
     print(f"Of {len(phones)}, {by_face} were marked by face and {by_code_alone} by the code alone, once paused")
     print(f"{failures} attempts failed, and the site used {cores:.2f} cores")

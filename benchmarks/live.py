@@ -8,11 +8,11 @@ import time
 import urllib.request
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import cv2
 import numpy as np
-import psutil
 from websockets.asyncio.client import connect
 
 from benchmarks import common
@@ -21,6 +21,10 @@ from recognition.methods import METHODS
 from tests.served import Site
 
 RATE = 10  # frames a second
+GOAL = {"builtin": 110, "sface": 80}  # cameras
+# A load holds if this share of its frames is answered, and 95% of those within this time.
+MIN_ANSWERED, MAX_DELAY = 0.97, 0.1
+LAST_WRITES_SECONDS = 1.5
 
 Reel = list[tuple[str, bytes]]  # who is in each frame, and the frame
 
@@ -50,6 +54,15 @@ async def film(address: str, cookie: str, reel: Reel, start: int, length: float,
     return record
 
 
+def delays_of(records: list[Record]) -> list[float]:
+    return [delay for record in records for delay in record.delays]
+
+
+def holds(records: list[Record]) -> bool:
+    delays, offered = delays_of(records), sum(record.offered for record in records)
+    return len(delays) >= MIN_ANSWERED * offered and bool(np.percentile(delays, 95) <= MAX_DELAY)
+
+
 @dataclass
 class Bench:
     site: Site
@@ -57,11 +70,11 @@ class Bench:
 
     @property
     def megabytes(self) -> float:
-        return psutil.Process(self.site.server.pid).memory_info().rss / 2**20
+        return sum(each.memory_info().rss for each in common.family_of(self.site)) / 2**20
 
     def run(self, reel: Reel, cameras: int, length: float, guests: int = 0) -> tuple[list[Record], float, float]:
-        """The records, the server's CPU milliseconds for a frame, and the slowest page meanwhile."""
-        root, server = f"ws://localhost:{self.site.port}/ws/v1", psutil.Process(self.site.server.pid)
+        """The records, all processes' CPU milliseconds for a frame, and the slowest page meanwhile."""
+        root = f"ws://localhost:{self.site.port}/ws/v1"
         addresses = [(f"{root}/galleries/bench/", self.cookie)] * cameras + [(f"{root}/try/", "")] * guests
 
         async def together() -> tuple[list[Record], float]:
@@ -74,14 +87,20 @@ class Bench:
                 await asyncio.sleep(1)
             return await filming, max(pages)
 
-        before = sum(server.cpu_times()[:2])
+        before = common.cpu_seconds(common.family_of(self.site))
         records, page = asyncio.run(together())
-        return records, 1000 * (sum(server.cpu_times()[:2]) - before) / sum(len(r.delays) for r in records), page
+        time.sleep(LAST_WRITES_SECONDS)
+        spent = common.cpu_seconds(common.family_of(self.site)) - before
+        return records, 1000 * spent / len(delays_of(records)), page
 
     def open_page(self) -> None:
         urllib.request.urlopen(
             urllib.request.Request(f"{self.site.url}/galleries/bench/", headers={"Cookie": self.cookie})
         ).read()
+
+
+def speakers(data: Path) -> dict[str, list[bytes]]:
+    return {path.stem: common.as_webcam(path) for path in sorted((data / "videos/talking").iterdir())}
 
 
 @contextlib.contextmanager
@@ -91,14 +110,15 @@ def serving(data: Path, method: str, clips: dict[str, list[bytes]]) -> Iterator[
     with common.scratch_site(data) as site:
         common.enrol(site, mirrored | common.photos_of(data / "faces/lfw", slice(200)), method)
         bench = Bench(site, site.run("shell", "-v0", "-c", common.STAFF_COOKIE))
-        site.serve()
+        site.environment["FACEWEB_MAX_CAMERAS"] = "1000"
+        site.serve(workers=None)
         time.sleep(3)  # The worker is starting.
         yield bench
 
 
 def describe_load(records: list[Record]) -> str:
     shares = [100 * len(record.delays) / record.offered for record in records]
-    p95 = 1000 * np.percentile([delay for record in records for delay in record.delays], 95)
+    p95 = 1000 * np.percentile(delays_of(records), 95)
     return f"{np.mean(shares):.1f}% answered (each {min(shares):.0f} to {max(shares):.0f}), p95 {p95:.0f} ms"
 
 
@@ -123,42 +143,61 @@ def with_fades(clips: dict[str, list[bytes]]) -> Reel:
     return reel
 
 
+def cost_of_a_frame(bench: Bench, data: Path, name: str, reel: Reel, cameras: int) -> list[Record]:
+    run = partial(bench.run, reel, cameras, len(reel) / RATE)
+    (records, cost, _), baseline = common.beside_baseline(data, [jpeg for _, jpeg in reel], run)
+    print(f"{name}, {cameras} cameras: {cost:.2f} ms against {baseline:.1f}, {baseline / cost:.1f}x")
+    print(f"  {describe_load(records)}; {bench.megabytes:.0f} MB", flush=True)
+    return records
+
+
+def overload(bench: Bench, data: Path, queue: Reel, cameras: int, members: list[str]) -> None:
+    """Find the load that holds, from `cameras` downward, and then double it."""
+    answered = []
+    for load in range(cameras, 0, -10):
+        records = cost_of_a_frame(bench, data, "queue", queue, load)
+        answered.append(len(delays_of(records)))
+        if holds(records):
+            break
+    records, _, page = bench.run(queue, 2 * load, len(queue) / RATE, guests=2)
+    records, guests = records[:-2], records[-2:]
+    print(f"{2 * load} cameras: {len(delays_of(records)) / max(answered):.0%} of the peak's frames")
+    print(f"  {describe_load(records)}; {describe_naming(records, members)}")
+    print(f"  guests {describe_load(guests)}; slowest page {page:.2f} s; {bench.megabytes:.0f} MB", flush=True)
+
+
+def soak(bench: Bench, queue: Reel, crowd: Reel, minutes: float) -> None:
+    turns = round(minutes * 5)
+    for turn in range(turns):
+        bench.run(crowd if turn % 3 == 0 else queue, 8, 9.5, guests=1)
+        if turn % 10 == 0 or turn == turns - 1:
+            print(f"{bench.megabytes:.0f} MB after {(turn + 1) / 5:.0f} minutes", flush=True)
+
+
 def main() -> None:
     parser = common.command_line(__doc__)
     parser.add_argument("--methods", nargs="+", default=list(METHODS))
     parser.add_argument("--quick", action="store_true", help="only the cost of a frame")
     parser.add_argument("--soak", type=float, default=0, help="minutes of cameras coming and going, and nothing else")
     options = parser.parse_args()
-    clips = {path.stem: common.as_webcam(path) for path in sorted((options.data / "videos/talking").iterdir())}
-    queue = [(name, jpeg) for name, frames in clips.items() for jpeg in frames]
+    clips = speakers(options.data)
+    queue, members = [(name, jpeg) for name, frames in clips.items() for jpeg in frames], list(clips)[:-1]
     crowd = [("", jpeg) for jpeg in common.as_webcam(options.data / "videos/doorway.mp4")]
     for method in options.methods:
+        print(f"== {method}")
         with serving(options.data, method, clips) as bench:
-            bench.run(queue, 2, 2)
+            bench.run(queue, 8, 3)
             if options.soak:
-                for turn in range(round(options.soak * 6)):
-                    bench.run(crowd if turn % 3 == 0 else queue, 8, 9, guests=1)
-                    if turn % 18 == 0 or turn == round(options.soak * 6) - 1:
-                        print(f"{method}: {bench.megabytes:.0f} MB after {(turn + 1) / 6:.0f} minutes", flush=True)
-                continue
-            if method not in common.LEARNED:
-                print(f"{method}, one camera: {describe_load(bench.run(queue, 1, 15)[0])}")
-                continue
-            cost = 0.0
-            for name, reel, cameras in (("crowd", crowd, 5), ("queue", queue, 1), ("queue", queue, 20)):
-                baseline = common.baseline_milliseconds(options.data, [jpeg for _, jpeg in reel])
-                records, cost, _ = bench.run(reel, cameras, len(reel) / RATE)
-                print(
-                    f"{method}, {name}, {cameras} cameras: {cost:.2f} ms against {baseline:.1f}, {baseline / cost:.1f}x"
-                )
-                print(f"  {describe_load(records)}; {bench.megabytes:.0f} MB")
-            print(f"  {describe_naming(records, list(clips)[:-1])}", flush=True)
-            if not options.quick:
-                print(f"  slow swaps: {describe_naming(bench.run(with_fades(clips), 5, 25)[0], list(clips)[:-1])}")
-                too_many = min(round(2 * 2000 / cost / RATE), 195)
-                records, _, page = bench.run(queue, too_many, 15, guests=2)
-                print(f"  {too_many} cameras: {describe_load(records[:-2])}; guests {describe_load(records[-2:])}")
-                print(f"  slowest page {page:.2f} s; {bench.megabytes:.0f} MB", flush=True)
+                soak(bench, queue, crowd, options.soak)
+            elif method not in common.LEARNED:
+                print(f"one camera: {describe_load(bench.run(queue, 1, 15)[0])}")
+            else:
+                cost_of_a_frame(bench, options.data, "queue", queue, 1)
+                cost_of_a_frame(bench, options.data, "crowd", crowd, 5)
+                print(f"  {describe_naming(cost_of_a_frame(bench, options.data, 'queue', queue, 20), members)}")
+                if not options.quick:
+                    print(f"slow swaps: {describe_naming(bench.run(with_fades(clips), 5, 25)[0], members)}")
+                    overload(bench, options.data, queue, GOAL[method], members)
 
 
 if __name__ == "__main__":
