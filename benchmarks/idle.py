@@ -44,7 +44,7 @@ def open_kiosk(browser: Browser, site: Site, script: str) -> Page:
 
 
 def cost(site: Site, pages: list[Page], reel: str, seconds: float) -> tuple[float, float]:
-    """Each second: the web processes' CPU in milliseconds, and the kilobytes sent. The worker does nothing for these."""
+    """Each second: the web processes' CPU in milliseconds, and the kilobytes sent. The worker has no part."""
     for page in pages:
         page.evaluate("reel => bench.play(reel)", reel)
     time.sleep(SETTLING_SECONDS if reel == "empty" else 2)
