@@ -1,6 +1,7 @@
-"""Reading from the database the facts that bear on one meeting."""
+"""Reading from the database the facts that bear on meetings."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, fields
 from datetime import timedelta
 from typing import Any, TypeVar
@@ -9,7 +10,7 @@ from django.db.models import Q, QuerySet
 
 from faceweb.attendance.judging import doubt, facts
 from faceweb.attendance.judging.attribution import counted_at
-from faceweb.attendance.models import ATTENDED, CheckIn, Source
+from faceweb.attendance.models import ATTENDED, CheckIn, Decision, Leave, Source
 from faceweb.devices.models import Key
 from faceweb.schedule.models import Meeting, MeetingQuerySet
 
@@ -30,7 +31,7 @@ class Evidence:
 
 def evidence_for(meeting: Meeting, people: Collection[int] | None = None) -> Evidence:
     """For everyone or, more quickly, for just these people."""
-    standing = _of(people, CheckIn.objects.filter(withdrawn=False))
+    standing = of(people, CheckIn.objects.filter(withdrawn=False))
     untied = standing.filter(tied=False, gallery=meeting.gallery_id)
     start = meeting.opens - MAX_UNTIED_LENGTH
     check_ins = _read(facts.CheckIn, untied.filter(since__range=(start, meeting.closing_time)))
@@ -41,6 +42,42 @@ def evidence_for(meeting: Meeting, people: Collection[int] | None = None) -> Evi
         check_ins += _read(facts.CheckIn, untied.filter(since__gte=earliest, since__lt=start))
     check_ins += _read(facts.CheckIn, standing.filter(tied=True, meeting__in=nearby))
     return Evidence(_fact(meeting, people), [_fact(each, people) for each in neighbours], check_ins)
+
+
+def of_few_people(
+    meetings: list[Meeting], people: Collection[int]
+) -> Iterator[tuple[Meeting, Evidence, list[facts.Leave], list[facts.Decision]]]:
+    """Their facts at many meetings, in a few queries. `judge` passes over the check-ins and leave of other times."""
+    if not meetings:
+        return
+    around = around_any_of(meetings).not_cancelled() | Meeting.objects.filter(pk__in=[each.pk for each in meetings])
+    expecting = {person: set(around.expecting(person).values_list("pk", flat=True)) for person in people}
+    known = {
+        each.pk: _fact_expecting(each, (person for person in people if each.pk in expecting[person])) for each in around
+    }
+    check_ins = _read_by("gallery", facts.CheckIn, of(people, CheckIn.objects.filter(withdrawn=False)))
+    leave = _read_by("gallery", facts.Leave, of(people, Leave.objects.all()))
+    decisions = _read_by("meeting", facts.Decision, of(people, Decision.objects.filter(withdrawn=False)))
+    for meeting in meetings:
+        this = known[meeting.pk]
+        neighbours = [each for each in known.values() if _is_neighbour(each, this)]
+        found = Evidence(this, neighbours, check_ins[meeting.gallery_id])
+        yield meeting, found, leave[meeting.gallery_id], decisions[meeting.pk]
+
+
+def around_any_of(meetings: Collection[Meeting]) -> MeetingQuerySet:
+    """The meetings of their galleries and rooms, from when the first of them opens until the last closes."""
+    galleries, rooms = {each.gallery_id for each in meetings}, {each.room_id for each in meetings} - {None}
+    first, last = min(each.opens for each in meetings), max(each.closing_time for each in meetings)
+    nearby = Meeting.objects.filter(Q(gallery__in=galleries) | Q(room__in=rooms), opens__lte=last)
+    return nearby.filter(Q(ends__gte=first) | Q(closes__gte=first))
+
+
+def _is_neighbour(other: facts.Meeting, meeting: facts.Meeting) -> bool:
+    """What `evidence_for` asks of the database."""
+    if not (other.opens < meeting.closes and meeting.opens < other.closes) or other.cancelled or other is meeting:
+        return False
+    return other.gallery == meeting.gallery or (meeting.room is not None and other.room == meeting.room)
 
 
 def in_gallery_or_room_of(meeting: Meeting) -> Q:
@@ -59,11 +96,11 @@ def overlapping(meeting: Meeting) -> MeetingQuerySet:
 
 def leave_at(meeting: Meeting, people: Collection[int] | None) -> list[facts.Leave]:
     covering = meeting.gallery.leave.filter(first_day__lte=meeting.day, last_day__gte=meeting.day)
-    return _read(facts.Leave, _of(people, covering))
+    return _read(facts.Leave, of(people, covering))
 
 
 def decisions_at(meeting: Meeting, people: Collection[int] | None) -> list[facts.Decision]:
-    return _read(facts.Decision, _of(people, meeting.decisions.filter(withdrawn=False)))
+    return _read(facts.Decision, of(people, meeting.decisions.filter(withdrawn=False)))
 
 
 def doubt_about(meeting: Meeting) -> doubt.Doubt | None:
@@ -84,6 +121,10 @@ def doubt_about(meeting: Meeting) -> doubt.Doubt | None:
 
 def _fact(meeting: Meeting, people: Collection[int] | None) -> facts.Meeting:
     expected = meeting.expected() if people is None else meeting.expected().filter(pk__in=people)
+    return _fact_expecting(meeting, expected.order_by().values_list("pk", flat=True))
+
+
+def _fact_expecting(meeting: Meeting, expected: Iterable[int]) -> facts.Meeting:
     return facts.Meeting(
         id=meeting.pk,
         gallery=meeting.gallery_id,
@@ -92,7 +133,7 @@ def _fact(meeting: Meeting, people: Collection[int] | None) -> facts.Meeting:
         starts=meeting.starts,
         ends=meeting.ends,
         closes=meeting.closing_time,
-        expected=frozenset(expected.order_by().values_list("pk", flat=True)),
+        expected=frozenset(expected),
         late_after=meeting.late_after,
         room=meeting.room_id,
         check_out=meeting.check_out,
@@ -101,10 +142,17 @@ def _fact(meeting: Meeting, people: Collection[int] | None) -> facts.Meeting:
     )
 
 
-def _of(people: Collection[int] | None, rows: QuerySet[Any]) -> QuerySet[Any]:
+def of(people: Collection[int] | None, rows: QuerySet[Any]) -> QuerySet[Any]:
     return rows if people is None else rows.filter(person__in=people)
 
 
 def _read(kind: type[Fact], rows: QuerySet[Any]) -> list[Fact]:
     """A fact's fields have the names of its table's."""
     return [kind(*row) for row in rows.order_by().values_list(*(field.name for field in fields(kind)))]
+
+
+def _read_by(column: str, kind: type[Fact], rows: QuerySet[Any]) -> defaultdict[int, list[Fact]]:
+    found = defaultdict(list)
+    for key, *values in rows.order_by().values_list(column, *(field.name for field in fields(kind))):
+        found[key].append(kind(*values))
+    return found

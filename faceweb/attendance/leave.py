@@ -22,4 +22,4 @@ def withdraw(leave: Leave, by: User | None) -> int:
 
 def _judge(leave: Leave, by: User | None, cause: str) -> int:
     meetings = leave.gallery.meetings.filter(day__range=(leave.first_day, leave.last_day))
-    return marks.judge_again(meetings.values_list("pk", flat=True), by, cause)
+    return marks.judge_people(meetings.values_list("pk", flat=True), [leave.person_id], by, cause)

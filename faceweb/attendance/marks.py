@@ -1,7 +1,8 @@
 """Judging meetings again when their facts change, storing the marks, and logging what changed."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import fields
+from dataclasses import fields, replace
 from datetime import datetime
 
 from django.db import transaction
@@ -12,10 +13,12 @@ from faceweb.accounts.models import User
 from faceweb.attendance import evidence
 from faceweb.attendance.judging import facts
 from faceweb.attendance.judging.judge import judge
-from faceweb.attendance.models import CheckIn, Decision, Leave, Mark, MarkChange
+from faceweb.attendance.models import CheckIn, Decision, Leave, Mark, MarkChange, Source
 from faceweb.schedule.models import Meeting
 
 MARK_FIELDS = [field.name for field in fields(facts.Mark)]
+WITHOUT_CHECK_IN = (Source.HAND, Source.API, Source.LEAVE, Source.CLOSE)
+MAX_JUDGED_APART = 10  # people. For more, reading each meeting whole is as quick
 
 
 @transaction.atomic
@@ -25,6 +28,21 @@ def judge_again(meetings: Iterable[int], by: User | None = None, cause: str = ""
     `by` and `cause` go into the log.
     """
     return sum(_judge(meeting, None, by, cause) for meeting in lock(meetings))
+
+
+@transaction.atomic
+def judge_people(meetings: Iterable[int], people: Collection[int], by: User | None, cause: str) -> int:
+    """The same, when only these people's facts have changed. The many meetings of the past are read all together."""
+    locked, now = lock(meetings), timezone.now()
+    settled = _settled(locked, people) if len(people) <= MAX_JUDGED_APART else []
+    registers = {}
+    for meeting, found, leave, decisions in evidence.of_few_people(settled, people):
+        known = replace(found.meeting, confirmed=meeting.held)  # The others' facts have shown that, and left no doubt.
+        register = judge(known, found.check_ins, leave, decisions, now, neighbours=found.neighbours)
+        if register.held == meeting.held:
+            registers[meeting.pk] = register
+    whole = sum(_judge(each, None, by, cause) for each in locked if each.pk not in registers)
+    return whole + _store(registers, people, by, cause)
 
 
 @transaction.atomic
@@ -82,17 +100,31 @@ def _judge(meeting: Meeting, people: Collection[int] | None, by: User | None, ca
     )
     if people is None:
         _store_state(meeting, register)
-    stored = meeting.marks.all() if people is None else meeting.marks.filter(person__in=people)
-    before = {row[0]: facts.Mark(*row[1:]) for row in stored.values_list("person", *MARK_FIELDS)}
-    changed = sorted(
-        each for each in before.keys() | register.marks.keys() if before.get(each) != register.marks.get(each)
-    )
-    _store_marks(meeting, {person: register.marks.get(person) for person in changed})
+    return _store({meeting.pk: register}, people, by, cause)
+
+
+def _settled(meetings: list[Meeting], people: Collection[int]) -> list[Meeting]:
+    """Those that are closed and either were not held, or would count as held without these people."""
+    others = Mark.objects.filter(meeting=OuterRef("pk")).exclude(person__in=people).exclude(source__in=WITHOUT_CHECK_IN)
+    closed = Meeting.objects.filter(pk__in=[each.pk for each in meetings], state=Meeting.State.CLOSED)
+    settled = closed.over(timezone.now()).filter(Q(held=False) | Q(confirmed=True) | Exists(others))
+    chosen = set(settled.values_list("pk", flat=True))
+    return [each for each in meetings if each.pk in chosen]
+
+
+def _store(registers: dict[int, facts.Register], people: Collection[int] | None, by: User | None, cause: str) -> int:
+    """By meeting. They hold the marks of these people or, with None, of everyone."""
+    now, stored = timezone.now(), Mark.objects.filter(meeting__in=registers)
+    rows = evidence.of(people, stored).values_list("meeting", "person", *MARK_FIELDS)
+    before = {row[:2]: facts.Mark(*row[2:]) for row in rows}
+    after = {(meeting, person): mark for meeting, each in registers.items() for person, mark in each.marks.items()}
+    changed = sorted(place for place in before.keys() | after.keys() if before.get(place) != after.get(place))
+    _store_marks({place: after.get(place) for place in changed})
     logged = [
-        _change(meeting, person, register.marks.get(person), now, by, cause)
-        for person in changed
+        _change(*place, after.get(place), now, by, cause)
+        for place in changed
         # A camera that sees someone once more moves their times; that alone is no news.
-        if by or cause or _summary(before.get(person)) != _summary(register.marks.get(person))
+        if by or cause or _summary(before.get(place)) != _summary(after.get(place))
     ]
     return len(MarkChange.objects.bulk_create(logged))
 
@@ -108,11 +140,16 @@ def _store_state(meeting: Meeting, register: facts.Register) -> None:
         Meeting.objects.filter(pk=meeting.pk).update(state=state, held=register.held)
 
 
-def _store_marks(meeting: Meeting, marks: dict[int, facts.Mark | None]) -> None:
-    if gone := [person for person, mark in marks.items() if mark is None]:
-        meeting.marks.filter(person__in=gone).delete()
+def _store_marks(marks: dict[tuple[int, int], facts.Mark | None]) -> None:
+    """By meeting and person."""
+    gone = defaultdict(list)
+    for (meeting, person), mark in marks.items():
+        if mark is None:
+            gone[meeting].append(person)
+    for meeting, people in gone.items():
+        Mark.objects.filter(meeting=meeting, person__in=people).delete()
     Mark.objects.bulk_create(
-        (Mark(meeting_id=meeting.pk, person_id=person, **vars(mark)) for person, mark in marks.items() if mark),
+        (Mark(meeting_id=meeting, person_id=person, **vars(mark)) for (meeting, person), mark in marks.items() if mark),
         update_conflicts=True,
         unique_fields=["meeting", "person"],
         update_fields=MARK_FIELDS,
@@ -120,11 +157,11 @@ def _store_marks(meeting: Meeting, marks: dict[int, facts.Mark | None]) -> None:
 
 
 def _change(
-    meeting: Meeting, person: int, mark: facts.Mark | None, at: datetime, by: User | None, cause: str
+    meeting: int, person: int, mark: facts.Mark | None, at: datetime, by: User | None, cause: str
 ) -> MarkChange:
     mark = mark or facts.Mark("", "")
     return MarkChange(
-        meeting_id=meeting.pk,
+        meeting_id=meeting,
         person_id=person,
         at=at,
         by_id=by.pk if by else None,

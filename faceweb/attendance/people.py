@@ -29,7 +29,9 @@ def combine(kept: Person, double: Person, by: User) -> None:
         facts.update(person=kept)
     if not Badge.objects.filter(person=kept).exists():
         Badge.objects.filter(person=double).update(person=kept)
-    marks.judge_again([each.pk for each in meetings], by, "Two records of one person were merged.")
+    marks.judge_people(
+        [each.pk for each in meetings], [kept.pk, double.pk], by, "Two records of one person were merged."
+    )
 
 
 def _precedence(decision: Decision) -> tuple[bool, int, int]:

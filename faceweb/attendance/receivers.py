@@ -4,12 +4,11 @@ from collections.abc import Collection
 from datetime import date
 from typing import Any
 
-from django.db.models import Q
 from django.dispatch import receiver
 from django.utils import timezone
 
 from faceweb.accounts.models import User
-from faceweb.attendance import marks
+from faceweb.attendance import evidence, marks
 from faceweb.attendance.models import Decision, Source
 from faceweb.galleries.models import Gallery
 from faceweb.galleries.signals import groups_changed, members_changed
@@ -26,12 +25,17 @@ def on_meetings_changed(meetings: Collection[Meeting], by: User | None, cause: s
 
 @receiver([members_changed, groups_changed])
 def on_members_changed(
-    gallery: Gallery, since: date, by: User | None, newcomers: Collection[int] = (), **_: Any
+    gallery: Gallery,
+    since: date,
+    by: User | None,
+    newcomers: Collection[int] = (),
+    people: Collection[int] = (),
+    **_: Any,
 ) -> None:
     if newcomers and since == gallery.today():
         _spare_newcomers(gallery, newcomers, by)
     affected = marks.worth_judging(gallery.meetings.filter(day__gte=since))
-    _judge_with_neighbours(list(affected), by, "The members changed.")
+    _judge_with_neighbours(list(affected), by, "The members changed.", people)
 
 
 def _spare_newcomers(gallery: Gallery, people: Collection[int], by: User | None) -> None:
@@ -47,14 +51,13 @@ def _spare_newcomers(gallery: Gallery, people: Collection[int], by: User | None)
         )
 
 
-def _judge_with_neighbours(changed: Collection[Meeting], by: User | None, cause: str) -> None:
+def _judge_with_neighbours(
+    changed: Collection[Meeting], by: User | None, cause: str, people: Collection[int] = ()
+) -> None:
     """A check-in at a door can pass from a meeting to the one before or after it, which may be another gallery's."""
     if not changed:
         return
-    galleries, rooms = {each.gallery_id for each in changed}, {each.room_id for each in changed} - {None}
-    first, last = min(each.opens for each in changed), max(each.closing_time for each in changed)
-    nearby = Meeting.objects.filter(Q(gallery__in=galleries) | Q(room__in=rooms), opens__lte=last)
-    candidates = marks.worth_judging(nearby.filter(Q(ends__gte=first) | Q(closes__gte=first)))
+    candidates = marks.worth_judging(evidence.around_any_of(changed))
     own = {each.pk for each in changed}
     touched = [
         candidate.pk
@@ -62,4 +65,7 @@ def _judge_with_neighbours(changed: Collection[Meeting], by: User | None, cause:
         if candidate.pk in own
         or any(candidate.opens < each.closing_time and each.opens < candidate.closing_time for each in changed)
     ]
-    marks.judge_again(touched, by, cause)
+    if people:
+        marks.judge_people(touched, people, by, cause)
+    else:
+        marks.judge_again(touched, by, cause)

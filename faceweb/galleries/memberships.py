@@ -24,7 +24,7 @@ def add_new(gallery: Gallery, person: Person, by: policy.Actor) -> Person:
     gallery.check_not_archived()
     person.save()
     gallery.memberships.create(person=person)
-    _announce(gallery, gallery.today(), by, [person.pk])
+    _announce(gallery, gallery.today(), by, [person.pk], newcomers=[person.pk])
     return person
 
 
@@ -36,14 +36,14 @@ def join(gallery: Gallery, people: Collection[int], by: policy.Actor, since: dat
     since = since or gallery.today()
     newcomers = _newcomers(gallery, people, since)
     _start_periods(Membership, {"gallery": gallery}, people, since)
-    _announce(gallery, since, by, newcomers)
+    _announce(gallery, since, by, people, newcomers)
 
 
 @transaction.atomic
 def leave(gallery: Gallery, people: Collection[int], by: policy.Actor) -> None:
     """From today they are neither expected nor named. Their marks stay."""
     _end_periods(Membership, {"gallery": gallery}, people, gallery.today())
-    _announce(gallery, gallery.today(), by)
+    _announce(gallery, gallery.today(), by, people)
 
 
 @transaction.atomic
@@ -75,14 +75,14 @@ def save_period(period: Membership, by: policy.Actor) -> None:
     before = list(Membership.objects.filter(pk=period.pk).values_list("since", flat=True))
     period.cancelled = False
     period.save()
-    _announce(period.gallery, min([period.since, *before]), by)
+    _announce(period.gallery, min([period.since, *before]), by, [period.person_id])
 
 
 @transaction.atomic
 def delete_period(period: Membership, by: policy.Actor) -> None:
     period.gallery.check_not_archived()
     period.delete()
-    _announce(period.gallery, period.since, by)
+    _announce(period.gallery, period.since, by, [period.person_id])
 
 
 @transaction.atomic
@@ -151,6 +151,8 @@ def _end_periods(kind: Any, owner: dict[str, Any], people: Collection[int], firs
     running.update(until=first_day_away - DAY)
 
 
-def _announce(gallery: Gallery, since: date, by: policy.Actor, newcomers: Collection[int] = ()) -> None:
+def _announce(
+    gallery: Gallery, since: date, by: policy.Actor, people: Collection[int], newcomers: Collection[int] = ()
+) -> None:
     user = by if isinstance(by, User) else None
-    members_changed.send(None, gallery=gallery, since=since, by=user, newcomers=newcomers)
+    members_changed.send(None, gallery=gallery, since=since, by=user, people=people, newcomers=newcomers)

@@ -3,5 +3,5 @@
 from django.dispatch import Signal
 
 settings_changed = Signal()  # gallery, by
-members_changed = Signal()  # gallery, by, and the first day that is affected as `since`
+members_changed = Signal()  # gallery, by, the first day that is affected as `since`, and perhaps for which `people`
 groups_changed = Signal()  # the same

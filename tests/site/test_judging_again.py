@@ -152,6 +152,13 @@ class Site:
         do(gallery, people, self.user)
         return lambda: undo(gallery, people, self.user)
 
+    def change_the_past(self):
+        gallery, person = self.chance.choice(self.galleries), self.person()
+        if period := gallery.memberships.filter(person=person).first():
+            memberships.delete_period(period, self.user)
+        else:
+            memberships.join(gallery, [person.pk], self.user, MONDAY)
+
     def action(self):
         seen = [self.look_at_kiosk] * 7 + [self.pass_camera] * 2 + [self.appear_in_photo, self.correct, self.correct]
         staff = [self.decide, self.decide, self.grant_leave, self.regroup, self.leave_or_join, self.finish_or_reopen]
@@ -182,5 +189,8 @@ def test_stored_marks_always_follow_from_the_facts_and_undoing_restores_them(db,
             assert assert_judged(f"undoing {action.__name__}") == before, f"{action.__name__} was not undone."
     clock.set(moment(13, day=MONDAY + DAY))
     assert_judged("the clock")
+    for action in [site.change_the_past, site.change_the_past, site.grant_leave] * 4:
+        action()
+        assert_judged(action.__name__)
     merge(*site.people[:2], site.user)
     assert_judged("a merge")
