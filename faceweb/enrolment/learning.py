@@ -67,7 +67,7 @@ def checked_shots(person: Person, crops: Sequence[Portrait], gallery: Gallery, r
     # Photos serve all of a person's galleries, so the face must not be taken for a member of any of them.
     theirs = Gallery.objects.filter(pk__in=person.memberships.not_ended(gallery.today()).values("gallery"))
     is_outdone = any((_likeness(face, rival, comparer) or -1) > own for rival in set(rivals) - {person.pk})
-    if is_outdone or lookalikes(person, [shot.portrait for shot in shots], theirs):
+    if is_outdone or lookalikes(person, shots, theirs):
         raise RefusedError("The face is more like another member's.")
     is_faint = own < comparer.method.population.tail.exceeded(MAX_STRANGERS_AS_ALIKE)
     if is_faint or other_faces(comparer, person.photos.originals(), shots):

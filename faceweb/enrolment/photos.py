@@ -82,12 +82,16 @@ def add_shots(shots: Mapping[Person, Iterable[Shot]], *, approved: bool = True, 
     return photos
 
 
-def lookalikes(person: Person, portraits: list[Portrait], galleries: Iterable[Gallery]) -> set[Member]:
-    """The other members whom these faces would be taken for."""
+def lookalikes(person: Person, shots: list[Shot], galleries: Iterable[Gallery]) -> set[Member]:
+    """The other members whom these faces would be taken for. No face is described twice by one method."""
     found = set()
+    known = {(shot.source, shot.described.method_version): shot.described for shot in shots if shot.described}
     for recogniser in map(recogniser_for, galleries):
-        for portrait in portraits if recogniser.members else []:
-            vector = recogniser.pipeline.describe_known(portrait.picture, portrait.box)
+        for shot in shots if recogniser.members else []:
+            key = shot.source, recogniser.method.version
+            if key not in known:
+                known[key] = Comparer(recogniser.method).describe(shot.portrait)
+            vector = known[key].array
             match = None if vector is None else recogniser.model.match(vector)
             if match and match.score >= recogniser.model.thresholds.photo:
                 found.add(recogniser.member(match.nearest))
@@ -120,7 +124,7 @@ def enrol_shots(
     new = [replace(shot, described=comparer.describe(shot.portrait)) for _, shot in shots if shot.source not in stored]
     outcome = Outcome()
     if new and not confirmed:
-        outcome.lookalikes = lookalikes(person, [shot.portrait for shot in new], galleries)
+        outcome.lookalikes = lookalikes(person, new, galleries)
         # A member's photos that await approval must agree with each other, but they do not bind staff.
         known = person.photos.filter(approved=True) if approved else person.photos.all()
         outcome.other_faces = [names[source] for source in other_faces(comparer, known, new)]

@@ -28,6 +28,10 @@ class Described:
     method_version: str
     vector: bytes
 
+    @property
+    def array(self) -> Array | None:
+        return np.frombuffer(self.vector, "<f4") if self.vector else None
+
 
 @dataclass(frozen=True)
 class Comparer:
@@ -59,14 +63,17 @@ class Comparer:
         """A unit vector to compare by."""
         return _projection(self.method.name)(np.frombuffer(vector, "<f4")) if vector else None
 
-    def faces_of(self, photos: PhotoQuerySet) -> dict[int, Array]:
+    def descriptions_of(self, photos: PhotoQuerySet) -> dict[int, Described]:
         """By photo. Those that no training has described yet are described now."""
         version = self.method.version
         for pk in list(photos.exclude(descriptions__method_version=version).values_list("pk", flat=True)):
             if photo := Photo.objects.filter(pk=pk).first():
                 _store(pk, self.describe(photo.portrait))
         rows = Description.objects.filter(method_version=version, photo__in=photos).order_by("photo")
-        faces = {photo: self.face(vector) for photo, vector in rows.values_list("photo", "vector")}
+        return {photo: Described(version, bytes(vector)) for photo, vector in rows.values_list("photo", "vector")}
+
+    def faces_of(self, photos: PhotoQuerySet) -> dict[int, Array]:
+        faces = {photo: self.face(each.vector) for photo, each in self.descriptions_of(photos).items()}
         return {photo: face for photo, face in faces.items() if face is not None}
 
 
