@@ -7,11 +7,12 @@ from django.db import transaction
 from django.utils import timezone
 
 from faceweb.accounts.models import AuditEntry, User, audit
-from faceweb.attendance.models import Mark
+from faceweb.attendance.models import CheckIn, Mark, Tap
 from faceweb.core.errors import RefusedError
 from faceweb.core.pages import counted
 from faceweb.galleries import policy
 from faceweb.galleries.models import Gallery
+from faceweb.history.models import Snapshot
 from faceweb.people.models import Photo
 from faceweb.runtime import database
 from faceweb.schedule.signals import announce
@@ -54,7 +55,20 @@ def delete_gallery(gallery: Gallery, by: User | None) -> None:
         raise RefusedError("Only an administrator can delete a gallery.")
     marks, number = Mark.objects.filter(meeting__gallery=gallery).count(), gallery.pk
     in_rooms = list(gallery.meetings.not_cancelled().filter(room__isnull=False, opens__lte=timezone.now()))
+    _delete_evidence(gallery)
     gallery.delete()
     announce(in_rooms, by, "Another gallery was deleted.")  # Meetings next to these were judged with them in mind.
     audit(by, AuditEntry.Action.GALLERY, f"Gallery {number} was deleted, with {counted(marks, 'mark')}.")
     transaction.on_commit(database.scrub)
+
+
+def _delete_evidence(gallery: Gallery) -> None:
+    """Django would first load every check-in and sighting, twice. The database refuses if anything still needs one."""
+    check_ins, sightings = gallery.check_ins.all(), gallery.sightings.all()
+    Mark.objects.filter(meeting__gallery=gallery).delete()
+    Tap.objects.filter(check_in__gallery=gallery).delete()
+    Snapshot.objects.filter(sighting__gallery=gallery).delete()
+    check_ins._raw_delete(check_ins.db)
+    for model in (Mark, CheckIn):
+        model.objects.filter(sighting__in=sightings).update(sighting=None)
+    sightings._raw_delete(sightings.db)
