@@ -17,7 +17,7 @@ from faceweb.schedule.closures import Closures
 from faceweb.schedule.importing import matching
 from faceweb.schedule.importing.contents import Contents, Event
 from faceweb.schedule.importing.matching import Wanted
-from faceweb.schedule.models import Meeting, Series
+from faceweb.schedule.models import Meeting, MeetingGroup, Series
 from faceweb.schedule.signals import announce
 
 MAX_MEETINGS_PER_GALLERY = 3000
@@ -62,11 +62,11 @@ class Changes:
         self._series = {each.key: each for each in Series.objects.filter(gallery=gallery.pk).prefetch_related("groups")}
         self._groups = {each.sort_name: each for each in Group.objects.filter(gallery=gallery.pk)}
         self._expected: dict[str, list[Group]] = {}
-        existing = list(
-            Meeting.objects.filter(gallery=gallery.pk, late_after__isnull=False)
-            .select_related("series")
-            .prefetch_related("groups", "gallery")
-        )
+        existing = list(gallery.meetings.exclude(late_after=None).select_related("series")) if gallery.pk else []
+        self._expected_before: defaultdict[int, frozenset[str]] = defaultdict(frozenset)  # by meeting
+        named = MeetingGroup.objects.filter(meeting__gallery=gallery.pk)
+        for meeting, name in named.values_list("meeting", "group__sort_name"):
+            self._expected_before[meeting] |= {name}
         imported = [each for each in existing if each.event]
         self._prepare_series(events, imported)
         wanted = self._wanted(events)
@@ -80,7 +80,11 @@ class Changes:
         self.removed = [each for each in going if not each.held and not each.off_timetable]
         self.kept = sum(each.held for each in going)
 
-        typed = {(each.starts, _names(each)) for each in existing if not each.event and not each.off_timetable}
+        typed = {
+            (each.starts, self._expected_before[each.pk])
+            for each in existing
+            if not each.event and not each.off_timetable
+        }
         new = [each for each in self._live if not each.existing]
         self.added = [each for each in new if (each.meeting.starts, self._group_names(each)) not in typed]
         self.typed_already = len(new) - len(self.added)
@@ -111,9 +115,10 @@ class Changes:
         wanted = {}
         for event in events:
             series = self._series[event.series_key]
+            rooms = {name: folded(name) for name in {each.room for each in event.occurrences}}
             for each in event.occurrences:
                 times = timetable.times_between(each.start, each.end, self.gallery.zone, series)
-                room, day = self._rooms.get(folded(each.room)), times["starts"].astimezone(self.gallery.zone).date()
+                room, day = self._rooms.get(rooms[each.room]), times["starts"].astimezone(self.gallery.zone).date()
                 meeting = Meeting(
                     gallery=self.gallery,
                     series=series,
@@ -126,7 +131,7 @@ class Changes:
                     **self._closures.causes_on(day),
                     **times,
                 )
-                twice = (series.key, meeting.starts, folded(each.room), each.cancelled)
+                twice = (series.key, meeting.starts, rooms[each.room], each.cancelled)
                 wanted[twice] = Wanted(event, meeting, each.room, each.cancelled)
         return sorted(wanted.values(), key=lambda each: (each.cancelled, each.meeting.starts))
 
@@ -138,7 +143,7 @@ class Changes:
         details = {name: getattr(wanted.meeting, name) for name in names}
         room = self._rooms.get(folded(wanted.room))
         is_same = timetable.has_details(existing, details) and not (room and room.pk is None)
-        if is_same and _names(existing) == self._group_names(wanted) and not existing.off_timetable:
+        if is_same and self._expected_before[existing.pk] == self._group_names(wanted) and not existing.off_timetable:
             return
         if not existing.off_timetable and (existing.edited or existing.is_history):
             self.kept += 1
@@ -205,7 +210,3 @@ class Changes:
         to_judge = added if self.gallery.check_ins.exists() else [each for each in added if not each.has_started]
         announce([*before, *to_judge, *removed], by, timetable.TIMETABLE_CHANGED)
         return timetable.Outcome(len(added), len(self.changed), len(removed), self.kept)
-
-
-def _names(meeting: Meeting) -> frozenset[str]:
-    return frozenset(group.sort_name for group in meeting.groups.all())

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 from dataclasses import asdict, dataclass, field, replace
 from datetime import date, datetime
+from functools import cached_property
 from typing import Any
 
 from faceweb.core.errors import RefusedError
@@ -47,7 +48,7 @@ class Event:
     groups: list[str] = field(default_factory=list)
     is_whole: bool = True  # not so for a file that holds only the changes to some repeats
 
-    @property
+    @cached_property
     def series_key(self) -> str:
         return fingerprint(folded(self.title), *sorted(map(folded, self.groups)))
 

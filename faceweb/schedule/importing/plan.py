@@ -60,9 +60,9 @@ class Plan:
         self._find_rooms()
 
     def _course(self, events: list[Event], course_count: int, answers: dict[str, str]) -> Course:
-        name = events[0].course
-        same = [pk for pk, gallery in self.galleries.items() if folded(gallery.name) == folded(name)]
-        is_anothers = not same and folded(name) in self._site_names
+        name, sort_name = events[0].course, folded(events[0].course)
+        same = [pk for pk, gallery in self.galleries.items() if gallery.sort_name == sort_name]
+        is_anothers = not same and sort_name in self._site_names
         if len(same) == 1 and not self.contents.is_calendar:
             return Course(name, events, same[0], is_certain=True, may_be_new=False)
         if self.only and (self.contents.is_calendar or not name or (course_count == 1 and not is_anothers)):
@@ -71,7 +71,7 @@ class Plan:
             guess = self._named_in(name) or self._named_in(self.contents.name) or LEAVE_OUT
         else:
             guess = LEAVE_OUT
-        may_be_new = bool(name) and not (self.only or self.contents.is_calendar or folded(name) in self._site_names)
+        may_be_new = bool(name) and not (self.only or self.contents.is_calendar or sort_name in self._site_names)
         course = Course(name, events, guess, is_certain=False, may_be_new=may_be_new)
         answer = answers.get(course.field, guess)
         is_allowed = answer in self.galleries or (answer == NEW and may_be_new)
