@@ -43,7 +43,9 @@ class Selection:
         """Those who were members during the period, or have a mark in it."""
         listed = Q(pk__in=self._members_of(self.group or self.gallery)) | Q(pk__in=list(self.tallies))
         people = (
-            (self.gallery.roster() if self.current else Person.objects).filter(listed).only("code", "name", "email")
+            (self.gallery.roster() if self.current else Person.objects)
+            .filter(listed)
+            .only("uuid", "code", "name", "email")
         )
         return [person for person in people if not self.below or self.tallies[person.pk].is_below(self.below)]
 
