@@ -1,4 +1,4 @@
-"""What must not grow with the number of galleries."""
+"""What must not grow with the number of galleries, or of their meetings."""
 
 from datetime import date, timedelta
 
@@ -12,12 +12,16 @@ from django.utils.module_loading import import_string
 
 from faceweb.accounts.models import Role
 from faceweb.devices.models import Key
+from faceweb.enrolment import photos
+from faceweb.galleries import memberships
 from faceweb.galleries.models import Gallery
 from faceweb.privacy.erasure import erase
 from faceweb.recognisers import jobs, receivers, tasks, training
 from faceweb.recognisers.models import Job, ModelVersion
+from recognition.pipeline import Pipeline
+from tests import faces
 from tests.conftest import account, trained
-from tests.site.records import consenting, group, slot, who
+from tests.site.records import consenting, group, on_camera, slot, who
 
 
 def add_galleries(count, *members):
@@ -105,3 +109,26 @@ def test_a_members_next_meeting_is_found_in_one_query_however_many_come_before_i
     slot(gallery, first, first + timedelta(days=40), weekdays=range(7), groups=[theirs])
     assert queries_of(lambda: member.get("/me/")) == few
     assert member.get("/me/").context["standings"][0].next_meeting == wanted
+
+
+def test_a_change_of_one_member_takes_no_more_queries_for_more_past_meetings(gallery, ada):
+    def queries_to_backdate(name, days):
+        first = gallery.today() - timedelta(days=days)
+        for meeting in slot(gallery, first, first + timedelta(days=days // 2), weekdays=range(7)).meetings.all():
+            on_camera(meeting, ada, meeting.starts)
+        person = consenting(name)
+        with CaptureQueriesContext(connection) as queries:
+            memberships.join(gallery, [person.pk], None, since=first)
+        assert person.marks.filter(status="absent").count() == gallery.meetings.count()
+        return len(queries)
+
+    assert queries_to_backdate("Alan", 4) == queries_to_backdate("Grace", 16)
+
+
+def test_a_waiting_photo_is_described_once_however_many_galleries_it_is_compared_with(
+    ada, alan, administrator, monkeypatch
+):
+    add_galleries(2, ada, alan)
+    photos.enrol(ada, [faces.photo(1, 7)], approved=False)
+    monkeypatch.setattr(Pipeline, "describe_known", lambda *_: pytest.fail("It was described again."))
+    assert "Ada Lovelace" in administrator.get("/photos/waiting/").text
