@@ -1,16 +1,15 @@
 """Times judging, pages and writes on the site of benchmarks/campus.py. It runs inside `faceweb shell`."""
 
-import statistics
-import time
 from collections.abc import Callable, Iterator
 from datetime import timedelta
 from functools import partial
-from typing import Any
 
 from django.db import transaction
 from django.test import Client
 from django.utils import timezone
 
+from benchmarks import campus_features
+from benchmarks.timing import account, browser, fetch, timed
 from faceweb.accounts.models import Role, User
 from faceweb.attendance import check_ins, decisions, leave, marks, self_service
 from faceweb.attendance.models import Leave, Source, Status
@@ -22,7 +21,6 @@ from faceweb.privacy.erasure import erase
 from faceweb.schedule import meetings, timetable
 from faceweb.schedule.models import Meeting
 
-RUNS = 5
 IN_GALLERY = [
     *("", "state/", "model/", "people/", "people/?q=person+4", "people/new/", "import/", "invite/", "devices/"),
     *("groups/", "groups/new/", "timetable/", "timetable/new/", "meetings/", "meetings/?upcoming", "meetings/at-hand/"),
@@ -35,40 +33,6 @@ STAFF_ADMIN = [
     *("people/person/?q=person+4", "people/person/?gallery=large", "recognisers/job/", "recognisers/modelversion/"),
 ]
 ADMINISTRATORS_ONLY = ["/status/", "/rooms/", "/erasure-requests/", "/admin/accounts/user/"]
-
-
-def timed(label: str, action: Callable[[], object], runs: int = RUNS, prepare: Callable[[], object] = list) -> None:
-    """Print the medians of the time that passed and of this process's CPU. What the action writes is rolled back."""
-    passed, used = [], []
-    for _ in range(runs):
-        with transaction.atomic():
-            prepare()
-            started, cpu = time.perf_counter(), time.process_time()
-            action()
-            passed.append(time.perf_counter() - started)
-            used.append(time.process_time() - cpu)
-            transaction.set_rollback(True)
-    print(f"{label:84}{1000 * statistics.median(passed):8.0f} ms{1000 * statistics.median(used):8.0f} ms of CPU")
-
-
-def account(role: Role) -> User:
-    user = User(username=role.value)
-    user.role = role
-    user.save()
-    return user
-
-
-def browser(user: User) -> Client:
-    client = Client(SERVER_NAME="localhost")
-    client.force_login(user, "django.contrib.auth.backends.ModelBackend")
-    return client
-
-
-def fetch(client: Client, path: str) -> None:
-    response: Any = client.get(path)
-    assert response.status_code == 200, (path, response.status_code)
-    for _ in response.streaming_content if response.streaming else ():
-        pass
 
 
 def time_pages(who: str, client: Client, paths: Iterator[str] | list[str], runs: int = 3) -> None:
@@ -118,6 +82,7 @@ def measure_judging(meeting: Meeting) -> None:
     timed("judging a meeting of 500: again", judge, 15)
 
 
+@transaction.atomic
 def measure_writes(gallery: Gallery, meeting: Meeting, person: Person, staff: User) -> None:
     now, today, slot = timezone.now(), gallery.today(), gallery.slots.get()
     running = meetings.start_unplanned(gallery, staff)
@@ -149,14 +114,19 @@ def measure_writes(gallery: Gallery, meeting: Meeting, person: Person, staff: Us
     }
     for label, write in writes.items():
         timed(label, write, 3)
+    transaction.set_rollback(True)
 
 
-def measure() -> None:
+def measure(*parts: str) -> None:
     marks.follow_the_clock()
     gallery, staff = Gallery.objects.get(name="Large"), account(Role.STAFF)
     gallery.staff.add(staff)
     Gallery.objects.update(threshold=85)
     meeting, person = gallery.meetings.held()[190], gallery.roster()[0]
-    measure_judging(meeting)
-    measure_writes(gallery, meeting, person, staff)
-    measure_pages(gallery, meeting, person, staff)
+    if "writes" in parts:
+        measure_judging(meeting)
+        measure_writes(gallery, meeting, person, staff)
+    if "pages" in parts:
+        measure_pages(gallery, meeting, person, staff)
+    if "features" in parts:
+        campus_features.measure()
