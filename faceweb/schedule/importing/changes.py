@@ -207,6 +207,7 @@ class Changes:
         removed = timetable.take_off_timetable(self.removed + (self.not_in_file if replace else []))
         self.gallery.series.filter(meetings=None).delete()
         # With no check-in to claim, new meetings in the past can wait for the scheduler to close them.
-        to_judge = added if self.gallery.check_ins.exists() else [each for each in added if not each.has_started]
+        can_claim = self.gallery.check_ins.filter(tied=False).exists()
+        to_judge = added if can_claim else [each for each in added if not each.has_started]
         announce([*before, *to_judge, *removed], by, timetable.TIMETABLE_CHANGED)
         return timetable.Outcome(len(added), len(self.changed), len(removed), self.kept)
