@@ -29,8 +29,8 @@ def main() -> None:
         print(released.call(old, HERE / "campus_data.py", "fill"), flush=True)
 
         site = Site(old.data, PYTHONPATH=str(HERE.parent), DATABASE_URL=url)
-        upgrade = ("export_people", "--gallery", "Large")  # Any command upgrades first, as `serve` does.
-        print(f"upgraded in {common.seconds(lambda: site.run(*upgrade)):.0f} s", flush=True)
+        upgrade = "from faceweb.runtime.database import prepare; prepare()"  # as `serve` does it, with its safety copy
+        print(f"upgraded in {common.seconds(lambda: site.run('shell', '-c', upgrade)):.0f} s", flush=True)
         print(released.call(site, HERE / "campus_timings.py", "measure", *parts))
 
 
