@@ -12,7 +12,7 @@ Image: TypeAlias = NDArray[Any]  # uint8: (height, width) if grey, (height, widt
 
 def unit(vectors: Array) -> Array:
     """Scale along the last axis to length one; a zero vector stays zero."""
-    scaled: Array = vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors, keepdims=True)), 1e-9)
+    scaled: Array = vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors))[..., None], 1e-9)
     return scaled
 
 

@@ -124,7 +124,7 @@ def just_undone(named: Collection[tuple[int, datetime]]) -> set[tuple[int, datet
         (person, at)
         for taught, since, until in undone
         for person, at in named
-        if person == taught and since <= at <= until + CAMERAS_CATCH_UP
+        if person == taught and until and since <= at <= until + CAMERAS_CATCH_UP
     }
 
 

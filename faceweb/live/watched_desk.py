@@ -63,7 +63,10 @@ def _check_in(named: list[tuple[Meeting, Visit]]) -> list[Outcome]:
     statuses = {
         (meeting, person): status for meeting, person, status in marks.values_list("meeting", "person", "status")
     }
-    outcomes = {visit: (each, each and statuses.get((each.meeting_id, each.person_id))) for visit, each in made.items()}
+    outcomes: dict[Visit, Outcome] = {
+        visit: (made[visit], statuses.get((each.meeting.pk, each.person)) if made[visit] else None)
+        for visit, each in arrivals.items()
+    }
     return [outcomes.get(visit, TRY_AGAIN) for _, visit in named]
 
 

@@ -26,13 +26,13 @@ class IdleChannel(Channel):
     _empty_file: object = None
     _queried = 0.0
 
-    def _get(self, queue: str) -> Any:
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
         file = _state_of_file()
         # A write can fall within the same tick of the file's clock, so the query is never left out for long.
         if file and file == self._empty_file and time.monotonic() - self._queried < MAX_SECONDS_BETWEEN_QUERIES:
             raise Empty
         self._empty_file, self._queried = file, time.monotonic()
-        message = super()._get(queue)  # type: ignore[misc]
+        message = super()._get(queue)
         self._empty_file = None
         return message
 
