@@ -1,7 +1,5 @@
 """Kiosks in Chromium while a meeting is open: before an empty corridor, before a queue, and as someone steps up."""
 
-import base64
-import json
 import shutil
 import statistics
 import time
@@ -12,14 +10,17 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks import common, live
 from recognition.images import to_jpeg
+from tests.player import play_in_browser
 from tests.served import Site
 
 NOISE = 6  # grey levels, as a webcam has indoors
 IDLE_SECONDS, BUSY_SECONDS, SETTLING_SECONDS = 45, 15, 7
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
+Reels = dict[str, list[bytes]]
 
-def webcam_script(data: Path, clips: dict[str, list[bytes]]) -> str:
+
+def reels_of(data: Path, clips: Reels) -> Reels:
     # The median over time takes the people out.
     corridor = np.median([common.decoded(each) for each in common.as_webcam(data / "videos/doorway.mp4")[::8]], axis=0)
     random = np.random.default_rng(0)
@@ -28,16 +29,14 @@ def webcam_script(data: Path, clips: dict[str, list[bytes]]) -> str:
         "empty": [to_jpeg(each, 95) for each in noisy],
         "queue": [jpeg for each in clips.values() for jpeg in each],
     }
-    reels |= {name: frames[:10] for name, frames in clips.items()}
-    encoded = {name: [base64.b64encode(jpeg).decode() for jpeg in jpegs] for name, jpegs in reels.items()}
-    return f"{{ const REELS = {json.dumps(encoded)};\n{Path(__file__).with_suffix('.js').read_text()} }}"
+    return reels | {name: frames[:10] for name, frames in clips.items()}
 
 
-def open_kiosk(browser: Browser, site: Site, script: str) -> Page:
+def open_kiosk(browser: Browser, site: Site, reels: Reels) -> Page:
     key = site.run("create_key", "--gallery", "bench", "--scope", "kiosk")
     page = browser.new_context(viewport={"width": 480, "height": 400}).new_page()
     page.context.add_cookies([{"name": "faceweb_kiosk", "value": key, "url": site.url}])
-    page.add_init_script(script)
+    play_in_browser(page, reels)
     page.goto(f"{site.url}/kiosk/")
     page.get_by_text("Look at the camera").wait_for()
     return page
@@ -46,11 +45,11 @@ def open_kiosk(browser: Browser, site: Site, script: str) -> Page:
 def cost(site: Site, pages: list[Page], reel: str, seconds: float) -> tuple[float, float]:
     """Each second: the web processes' CPU in milliseconds, and the kilobytes sent. The worker has no part."""
     for page in pages:
-        page.evaluate("reel => bench.play(reel)", reel)
+        page.evaluate("reel => player.play(reel)", reel)
     time.sleep(SETTLING_SECONDS if reel == "empty" else 2)
 
     def totals() -> tuple[float, float]:
-        return common.cpu_seconds(site.web_processes()), sum(page.evaluate("bench.bytes") for page in pages)
+        return common.cpu_seconds(site.web_processes()), sum(page.evaluate("player.bytes") for page in pages)
 
     cpu, sent = totals()
     time.sleep(seconds)
@@ -73,20 +72,21 @@ def main() -> None:
     parser.add_argument("--kiosks", type=int, default=5)
     options = parser.parse_args()
     clips = live.speakers(options.data)
-    script = webcam_script(options.data, clips)
+    reels = reels_of(options.data, clips)
     with live.serving(options.data, options.method, clips) as bench, sync_playwright() as playwright:
         bench.run([("", jpeg) for jpeg in next(iter(clips.values()))], 8, 1)
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
         at_rest, _ = cost(bench.site, [], "empty", BUSY_SECONDS)
         print(f"With no camera, the web processes take {at_rest:.2f} ms a second, which is left out below.")
-        pages, waits = [open_kiosk(browser, bench.site, script)], []
+        pages = [open_kiosk(browser, bench.site, reels)]
+        waits: list[float] = []
         for member in list(clips)[:-1] * 2:
-            pages[0].evaluate("bench.play('empty')")
+            pages[0].evaluate("player.play('empty')")
             time.sleep(4 + len(waits) / 7)  # so that they come at any point between two idle frames
-            waits.append(pages[0].evaluate("reel => bench.stepUp(reel)", member))
+            waits.append(pages[0].evaluate("reel => player.stepUp(reel)", member))
         print(f"From stepping up to a name: median {statistics.median(waits):.0f} ms, at most {max(waits):.0f}")
         compare(bench.site, pages, at_rest)
-        pages += [open_kiosk(browser, bench.site, script) for _ in range(options.kiosks - 1)]
+        pages += [open_kiosk(browser, bench.site, reels) for _ in range(options.kiosks - 1)]
         compare(bench.site, pages, at_rest)
 
 

@@ -1,18 +1,20 @@
 // A canvas in place of the webcam. It plays one of REELS at ten frames a second, and counts what the page sends.
 
-const bench = (window.bench = { reel: "empty", start: 0, bytes: 0 });
+const player = (window.player = { reel: "empty", start: 0, bytes: 0, longestPause: 0 });
 
 const send = WebSocket.prototype.send;
 WebSocket.prototype.send = function (message) {
-  bench.bytes += message.size ?? message.length;
+  player.bytes += message.size ?? message.length;
+  player.longestPause = Math.max(player.longestPause, performance.now() - (player.sentAt ?? Infinity));
+  player.sentAt = performance.now();
   return send.call(this, message);
 };
 
 /** Resolves with the milliseconds from the first picture of someone until their name is on the page. */
-bench.stepUp = (reel) =>
+player.stepUp = (reel) =>
   new Promise((resolve) => {
-    bench.play(reel);
-    const isNamed = () => document.querySelector(".box.named") && resolve(performance.now() - bench.start);
+    player.play(reel);
+    const isNamed = () => document.querySelector(".box.named") && resolve(performance.now() - player.start);
     new MutationObserver(isNamed).observe(document.getElementById("overlay"), { attributes: true, subtree: true });
   });
 
@@ -22,10 +24,10 @@ navigator.mediaDevices.getUserMedia = async () => {
   for (const [name, jpegs] of Object.entries(REELS)) reels[name] = await Promise.all(jpegs.map(decode));
   const canvas = Object.assign(document.createElement("canvas"), { width: 640, height: 480 });
   const draw = () => {
-    const pictures = reels[bench.reel];
-    canvas.getContext("2d").drawImage(pictures[Math.floor((performance.now() - bench.start) / 100) % pictures.length], 0, 0);
+    const pictures = reels[player.reel];
+    canvas.getContext("2d").drawImage(pictures[Math.floor((performance.now() - player.start) / 100) % pictures.length], 0, 0);
   };
-  bench.play = (reel) => (Object.assign(bench, { reel, start: performance.now() }), draw());
+  player.play = (reel) => (Object.assign(player, { reel, start: performance.now() }), draw());
   setInterval(draw, 100);
   return canvas.captureStream();
 };

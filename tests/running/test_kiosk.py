@@ -1,6 +1,7 @@
 """The kiosk and the phone, in a browser."""
 
 import cv2
+import numpy as np
 from django.contrib.auth.hashers import PBKDF2PasswordHasher, make_password
 from playwright.sync_api import expect
 
@@ -8,9 +9,11 @@ from faceweb.accounts.models import User
 from faceweb.attendance import badges
 from faceweb.core.qr import read_qr
 from faceweb.devices.models import Key
+from recognition.images import to_jpeg
 from tests.conftest import PASSWORD, on_the_test_database, trained
 from tests.faces import head, scene
 from tests.follower import follow_in_browser, poses_of
+from tests.player import play_in_browser
 from tests.running.steps import press
 from tests.site.test_cameras import meeting_in
 from tests.site.test_without_a_face import declining
@@ -84,3 +87,18 @@ def test_a_remembered_camera_that_is_busy_offers_the_others(server, gallery, ada
     page.goto(f"{server.url}/meetings/{meeting.pk}/camera/")
     press(page, "Use the free one")
     expect(page.locator(".box.named")).to_contain_text("Ada")
+
+
+def test_a_kiosk_holds_back_a_still_and_noisy_scene_but_not_someone_who_steps_up(server, gallery, ada, browse):
+    meeting_in(trained(gallery), 0)
+    noise = np.random.default_rng(0).normal(0, 6, (4, 480, 640, 1))
+    empty = [np.clip(scene() + each, 0, 255).astype(np.uint8) for each in noise]
+    kiosk = with_cookie(browse(), server, f"faceweb_kiosk={Key.issue(gallery, 'Door', 'kiosk', None)}")
+    play_in_browser(kiosk, {"empty": list(map(to_jpeg, empty)), "ada": [to_jpeg(scene(head(1)))]})
+    kiosk.goto(f"{server.url}/kiosk/")
+    expect(kiosk.get_by_text("Look at the camera")).to_be_visible()
+    kiosk.wait_for_function("() => performance.now() - player.sentAt > 1500")
+    kiosk.evaluate("player.stepUp('ada')")
+    # Without the motion, the next frame would have been the one that is sent after five seconds.
+    assert kiosk.evaluate("player.longestPause") < 5000
+    expect(kiosk.locator(".box.named")).to_contain_text("Ada")

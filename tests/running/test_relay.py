@@ -10,6 +10,7 @@ import pytest
 
 from faceweb.attendance.models import Mark
 from faceweb.devices.models import Key
+from faceweb.devices.relay import link
 from faceweb.devices.relay.source import Source
 from recognition.images import to_jpeg
 from tests.conftest import add_person, on_the_test_database, trained
@@ -79,6 +80,16 @@ def test_a_file_is_relayed_to_its_end_and_only_a_cameras_key_marks(server, galle
     assert not Mark.objects.exists()
     server.run(*words, server.run("create_key", "--gallery", "Physics", "--scope", "camera"))
     eventually(lambda: is_marked(ada))
+
+
+def test_a_still_scene_is_held_back_until_someone_steps_in(server, gallery, ada, tmp_path, monkeypatch):
+    meeting_in(trained(gallery), 0)
+    sent = []
+    monkeypatch.setattr(link, "to_jpeg", lambda frame, quality: (sent.append(frame), to_jpeg(frame, quality))[1])
+    source = Source(str(video(tmp_path / "door.avi", [scene()] * 85 + [scene(head(1))] * 30)), say=print)
+    link.relay(source, server.url, Key.issue(gallery, "Door", "camera", None), None, say=print)
+    eventually(lambda: is_marked(ada))
+    assert 1 <= sum(np.abs(frame - scene().astype(int)).mean() < 2 for frame in sent) <= 12  # of 34, without that
 
 
 def test_a_slow_reader_gets_the_newest_frame_and_no_backlog(tmp_path):

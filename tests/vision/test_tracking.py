@@ -1,3 +1,6 @@
+from dataclasses import replace
+from unittest import mock
+
 import cv2
 import numpy as np
 import pytest
@@ -6,6 +9,7 @@ from recognition import methods
 from recognition.guide import SHOTS, Guide
 from recognition.matching.model import Model
 from recognition.picture import Picture
+from recognition.sameness import QuickCheck
 from recognition.tracking import Tracker
 from tests import faces
 from tests.faces import head, scene
@@ -48,6 +52,24 @@ def test_the_name_is_gone_after_a_slow_swap(tracker, stranger):
     shares = np.linspace(0, 1, 25)
     fade = [cv2.addWeighted(scene(head(1)), 1 - share, scene(head(stranger)), share, 0) for share in shares]
     assert names(film(tracker, fade[:1] * 4 + fade + fade[-1:] * 2))[-1] == [None]
+
+
+@pytest.mark.parametrize("tracker", ["sface"], indirect=True)
+def test_sface_describes_a_clear_face_once_unless_a_frame_must_prove_it(tracker):
+    descriptor = mock.Mock(wraps=tracker.pipeline.descriptor)
+    tracker.pipeline = replace(tracker.pipeline, descriptor=descriptor)
+    assert names(film(tracker, [scene(head(1), shift=step) for step in range(70)]))[1:] == [["Ada"]] * 69
+    assert descriptor.describe.call_count == 1
+    tracker.step(Picture.of(scene(head(1), shift=70)), vigilant={1})
+    assert descriptor.describe.call_count == 2
+
+
+def test_the_quick_check_takes_nobody_for_someone_else():
+    pipeline = methods.load("builtin")
+    check, pictures = QuickCheck(pipeline.population), [Picture.of(scene(head(person))) for person in range(1, 21)]
+    seen = [(picture, pipeline.finder.find(picture)[0]) for picture in pictures]
+    remembered = [check.remember(*each) for each in seen]
+    assert np.array_equal([[known.is_same(*each) for each in seen] for known in remembered], np.eye(len(seen)))
 
 
 def test_a_second_face_is_found_and_named_while_the_first_is_followed(tracker):
