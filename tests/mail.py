@@ -8,7 +8,7 @@ from aiosmtpd.controller import Controller
 
 
 class MailServer:
-    def __init__(self):
+    def __init__(self) -> None:
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         self.url = f"smtp://127.0.0.1:{self.port}"
