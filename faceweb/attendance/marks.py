@@ -121,7 +121,7 @@ def _store(registers: dict[int, facts.Register], people: Collection[int] | None,
     changed = sorted(place for place in before.keys() | after.keys() if before.get(place) != after.get(place))
     _store_marks({place: after.get(place) for place in changed})
     logged = [
-        _change(*place, after.get(place), now, by, cause)
+        _change(place, after.get(place), now, by, cause)
         for place in changed
         # A camera that sees someone once more moves their times; that alone is no news.
         if by or cause or _summary(before.get(place)) != _summary(after.get(place))
@@ -156,10 +156,8 @@ def _store_marks(marks: dict[tuple[int, int], facts.Mark | None]) -> None:
     )
 
 
-def _change(
-    meeting: int, person: int, mark: facts.Mark | None, at: datetime, by: User | None, cause: str
-) -> MarkChange:
-    mark = mark or facts.Mark("", "")
+def _change(place: tuple[int, int], mark: facts.Mark | None, at: datetime, by: User | None, cause: str) -> MarkChange:
+    (meeting, person), mark = place, mark or facts.Mark("", "")
     return MarkChange(
         meeting_id=meeting,
         person_id=person,
