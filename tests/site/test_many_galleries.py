@@ -1,5 +1,6 @@
 """What must not grow with the number of galleries, or of their meetings."""
 
+import uuid
 from datetime import date, timedelta
 
 import pytest
@@ -11,17 +12,20 @@ from django.urls import reverse
 from django.utils.module_loading import import_string
 
 from faceweb.accounts.models import Role
+from faceweb.attendance.models import CheckIn, Tap
+from faceweb.backoffice.terms.deletion import delete_gallery
 from faceweb.devices.models import Key
 from faceweb.enrolment import photos
 from faceweb.galleries import memberships
 from faceweb.galleries.models import Gallery
+from faceweb.history.models import Snapshot
 from faceweb.privacy.erasure import erase
 from faceweb.recognisers import jobs, receivers, tasks, training
 from faceweb.recognisers.models import Job, ModelVersion
 from recognition.pipeline import Pipeline
 from tests import faces
 from tests.conftest import account, trained
-from tests.site.records import consenting, group, on_camera, slot, who
+from tests.site.records import consenting, group, on_camera, see, slot, who
 
 
 def add_galleries(count, *members):
@@ -132,3 +136,13 @@ def test_a_waiting_photo_is_described_once_however_many_galleries_it_is_compared
     photos.enrol(ada, [faces.photo(1, 7)], approved=False)
     monkeypatch.setattr(Pipeline, "describe_known", lambda *_: pytest.fail("It was described again."))
     assert "Ada Lovelace" in administrator.get("/photos/waiting/").text
+
+
+def test_deleting_a_gallery_takes_all_its_evidence_and_no_other_gallerys(gallery, ada):
+    [other] = add_galleries(1, ada)
+    for each in (gallery, other):
+        sighting = see(slot(each).meetings.get(), ada, 0)
+        Tap.objects.create(face=uuid.uuid4().hex, check_in=sighting.check_ins.get())
+    delete_gallery(gallery, None)
+    assert Tap.objects.get().check_in == CheckIn.objects.get(gallery=other)
+    assert Snapshot.objects.get().sighting == ada.sightings.get() == ada.marks.get().sighting
