@@ -3,6 +3,7 @@
 import shutil
 import statistics
 import time
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -73,8 +74,9 @@ def main() -> None:
     options = parser.parse_args()
     clips = live.speakers(options.data)
     reels = reels_of(options.data, clips)
-    with live.serving(options.data, options.method, clips) as bench, sync_playwright() as playwright:
+    with live.serving(options.data, options.method, clips) as bench, ExitStack() as stack:
         bench.run([("", jpeg) for jpeg in next(iter(clips.values()))], 8, 1)
+        playwright = stack.enter_context(sync_playwright())
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
         at_rest, _ = cost(bench.site, [], "empty", BUSY_SECONDS)
         print(f"With no camera, the web processes take {at_rest:.2f} ms a second, which is left out below.")
