@@ -158,6 +158,7 @@ MIDDLEWARE = [
     "csp.middleware.CSPMiddleware",
     "faceweb.runtime.submissions.SubmitOnce",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -182,7 +183,7 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "faceweb.core.pages.site",
             ],
-            "builtins": ["django.templatetags.static", "django.templatetags.tz"],
+            "builtins": ["django.templatetags.i18n", "django.templatetags.static", "django.templatetags.tz"],
         },
     }
 ]
@@ -222,6 +223,8 @@ EMAIL_TIMEOUT = 10
 
 TIME_ZONE: str = time_zone("FACEWEB_TIME_ZONE", tzlocal.get_localzone_name() or "UTC")
 LANGUAGE_CODE = "en-gb"
+LANGUAGES = [("en-gb", "English"), ("es", "Español"), ("fr", "Français"), ("de", "Deutsch")]
+LOCALE_PATHS = [PACKAGE / "locale"]
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["faceweb.api.access.KeyAuthentication"],
