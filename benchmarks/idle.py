@@ -15,7 +15,7 @@ from tests.player import play_in_browser
 from tests.served import Site
 
 NOISE = 6  # grey levels, as a webcam has indoors
-IDLE_SECONDS, BUSY_SECONDS, SETTLING_SECONDS = 45, 15, 7
+IDLE_SECONDS, BUSY_SECONDS, SETTLING_SECONDS = 48, 15, 4
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 Reels = dict[str, list[bytes]]

@@ -6,7 +6,7 @@ from typing import Any
 
 FRAME_MS = 100
 SETTLED_MS = 1000  # well within the time after which a visit ends
-EMPTY_MS = 5000  # well within the time after which a camera counts as having stopped
+EMPTY_MS = 8000  # well within the time after which a camera counts as having stopped
 CLOSED_MS = 1000
 SLOWING = 4  # Routine cameras are asked to leave this many times the queue's wait between frames, but at most:
 MAX_STRAINED_MS = 400  # A face can still be followed across this gap.

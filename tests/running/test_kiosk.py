@@ -99,6 +99,6 @@ def test_a_kiosk_holds_back_a_still_and_noisy_scene_but_not_someone_who_steps_up
     expect(kiosk.get_by_text("Look at the camera")).to_be_visible()
     kiosk.wait_for_function("() => performance.now() - player.sentAt > 1500")
     kiosk.evaluate("player.stepUp('ada')")
-    # Without the motion, the next frame would have been the one that is sent after five seconds.
-    assert kiosk.evaluate("player.longestPause") < 5000
+    # Without the motion, the next frame would have been the one that is sent after eight seconds.
+    assert kiosk.evaluate("player.longestPause") < 8000
     expect(kiosk.locator(".box.named")).to_contain_text("Ada")

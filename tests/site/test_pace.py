@@ -27,12 +27,12 @@ def waits(reply):
 
 def test_a_reply_asks_for_every_frame_only_while_something_is_going_on(server, gallery, ada):
     with server.camera("galleries/physics", key=Key.issue(trained(gallery), "Program", "write", None)) as camera:
-        assert waits(camera.show(EMPTY)) == (100, 5000)
+        assert waits(camera.show(EMPTY)) == (100, 8000)
         camera.wait_for(ADA, "person")
         assert waits(camera.show(ADA)) == (100, 100)
         eventually(lambda: waits(camera.show(ADA)) == (100, 1000))
     with kiosk_of(server, gallery) as kiosk:
-        assert waits(kiosk.show(ADA)) == (1000, 5000)
+        assert waits(kiosk.show(ADA)) == (1000, 8000)
         meeting_in(gallery, 0)
         kiosk.wait_for(ADA, "challenge")
         assert waits(kiosk.show(ADA)) == (100, 100)
