@@ -10,7 +10,7 @@ import numpy as np
 from recognition import motion
 from recognition.arrays import Image
 from recognition.faces import Box, Face, Square, distinct
-from recognition.finders.landmarks import BOX_WIDTH, LandmarkRegression, square_of_box
+from recognition.finders.landmarks import BOX_WIDTH, LandmarkRegression
 from recognition.finders.skin import skin_gaussian
 from recognition.picture import Picture
 from recognition.rotation import UprightView
@@ -87,11 +87,6 @@ class ScanningFinder(ABC):
         return list(newcomers(picture, squares, self.confirm_still))
 
     def locate(self, picture: Picture, known: Box) -> Face | None:
-        """The regression usually places the face from its box alone, which spares the scan."""
-        rough = self.landmarks.fit(picture, square_of_box(known))
-        face = self.confirm_still(picture, rough.square) if rough.confidence >= PLAINLY_UPRIGHT else None
-        if face and face.box.overlap(known) > 0.5:
-            return face
         faces = self.find_upright(picture, smallest=max(known.width / 2, 24))
         face = max(faces, key=lambda face: (face.box & known).area, default=None)
         return face if face and face.box.overlap(known) > 0.5 else None

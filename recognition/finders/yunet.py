@@ -11,7 +11,8 @@ import numpy as np
 from recognition.arrays import Array, Image
 from recognition.faces import Box, Face, Square
 from recognition.finders.builtin import BuiltinFinder
-from recognition.finders.scanning import LIKELY_UPRIGHT, ScanningFinder
+from recognition.finders.landmarks import square_of_box
+from recognition.finders.scanning import LIKELY_UPRIGHT, PLAINLY_UPRIGHT, ScanningFinder
 from recognition.network import Network
 from recognition.picture import Picture
 
@@ -106,6 +107,12 @@ class YuNetFinder(ScanningFinder):
         return Face(
             Box.around(centre, box.width, box.height), view.to_picture(face.landmarks / CLOSE_UP), face.confidence
         )
+
+    def locate(self, picture: Picture, known: Box) -> Face | None:
+        """The regression usually places the face from its box alone, which spares the scans."""
+        rough = self.landmarks.fit(picture, square_of_box(known))
+        face = self.confirm(picture, rough.square) if rough.confidence >= PLAINLY_UPRIGHT else None
+        return face if face and face.box.overlap(known) > 0.5 else super().locate(picture, known)
 
     def follow(self, picture: Picture, face: Face) -> Face | None:
         """YuNet also knows profiles and covered faces, which the regression loses."""
