@@ -156,13 +156,14 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "faceweb.core.languages.choose_language",
     "faceweb.runtime.submissions.SubmitOnce",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "faceweb.devices.languages.remember_languages",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
@@ -225,6 +226,10 @@ TIME_ZONE: str = time_zone("FACEWEB_TIME_ZONE", tzlocal.get_localzone_name() or 
 LANGUAGE_CODE = "en-gb"
 LANGUAGES = [("en-gb", "English"), ("es", "Español"), ("fr", "Français"), ("de", "Deutsch")]
 LOCALE_PATHS = [PACKAGE / "locale"]
+_language = env.str("FACEWEB_LANGUAGE", "").strip().lower() or "en"
+SITE_LANGUAGE: str = LANGUAGE_CODE if _language == "en" else _language
+if SITE_LANGUAGE not in dict(LANGUAGES):
+    raise SystemExit(f"FACEWEB_LANGUAGE must be en, es, fr or de, not “{_language}”.")
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["faceweb.api.access.KeyAuthentication"],

@@ -5,6 +5,7 @@ import itertools
 import re
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.models import AbstractUser, Group, Permission
 from django.db import models
 from django.utils import timezone
@@ -33,11 +34,17 @@ class User(AbstractUser):
         default=False,
         help_text="For staff whose students take other courses. Without it, an administrator approves each such list.",
     )
+    last_language = models.CharField(max_length=10, default="", db_default="", editable=False)
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         super().save(*args, **kwargs)
         if kwargs.get("update_fields") is None:
             self.groups.set([_staff_group()] if self.is_staff else [])
+
+    @property
+    def language(self) -> str:
+        """The language to write to them in."""
+        return self.last_language or settings.SITE_LANGUAGE
 
     @property
     def role(self) -> Role:

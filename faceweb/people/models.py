@@ -5,6 +5,7 @@ import secrets
 import uuid
 from typing import Any
 
+from django.conf import settings
 from django.db import models, transaction
 from django.urls import reverse
 from django.utils import timezone
@@ -66,6 +67,7 @@ class Person(models.Model):
     consent = models.CharField(max_length=10, choices=ConsentState, default=ConsentState.NOT_ASKED, editable=False)
     user = models.OneToOneField(User, models.SET_NULL, null=True, editable=False, related_name="person")
     unused_since = models.DateTimeField(null=True, editable=False)  # when first found to be in no gallery
+    last_language = models.CharField(max_length=10, default="", db_default="", editable=False)  # on an invitation
 
     objects = PersonQuerySet.as_manager()
 
@@ -101,6 +103,12 @@ class Person(models.Model):
     @property
     def uuids(self) -> list[str]:
         return [str(self.uuid), *self.merged]
+
+    @property
+    def language(self) -> str:
+        """The language to write to them in. It reads their account, so select `user` along with many people."""
+        of_account = self.user.last_language if self.user else ""
+        return of_account or self.last_language or settings.SITE_LANGUAGE
 
     @property
     def has_generated_code(self) -> bool:

@@ -13,6 +13,7 @@ from faceweb.accounts.access import signed_in
 from faceweb.accounts.forms import AccountForm
 from faceweb.accounts.views import sign_in
 from faceweb.core.addresses import absolute
+from faceweb.devices.languages import remember_language
 from faceweb.enrolment import learning
 from faceweb.enrolment.invitations import answering, sending
 from faceweb.enrolment.models import Invitation
@@ -40,6 +41,7 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
         return redirect_to_login(request.path)
     if request.user.is_authenticated and not _could_be(request, person):
         return render(request, "enrolment/invitation_not_yours.html", {"person": person}, status=403)
+    remember_language(request, person)
     if found.declined and not person.consents:
         return _after_declining(request, found, wants_account=request.method == "POST")
     if "accept" in request.POST:
