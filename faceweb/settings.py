@@ -184,7 +184,12 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "faceweb.core.pages.site",
             ],
-            "builtins": ["django.templatetags.i18n", "django.templatetags.static", "django.templatetags.tz"],
+            "builtins": [
+                "django.templatetags.i18n",
+                "django.templatetags.static",
+                "django.templatetags.tz",
+                "faceweb.core.wording",
+            ],
         },
     }
 ]

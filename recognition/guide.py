@@ -1,6 +1,7 @@
 """Leading someone through a set of varied enrolment shots."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 
@@ -21,23 +22,38 @@ STRANGER_CHANCE = 1e-3  # that someone else passes for the person in an earlier 
 SAME_SHOT = 0.85  # correlation between thumbnails
 
 
+class Hint(StrEnum):
+    """What the person should do next, or what is in the way."""
+
+    NOBODY = "nobody"
+    SEVERAL_PEOPLE = "several people"
+    SOMEONE_ELSE = "someone else"
+    AHEAD = "ahead"
+    LEFT = "left"
+    RIGHT = "right"
+    UP = "up"
+    DOWN = "down"
+    SMILE = "smile"
+    DONE = "done"
+
+
 @dataclass(frozen=True)
 class Pose:
-    request: str
+    request: Hint
     least_turn: float = -0.12
     most_turn: float = 0.12
 
 
-_AHEAD = Pose("Look at the camera")
-_LEFT = Pose("Turn a little to your left", 0.12, 0.45)
-_RIGHT = Pose("Turn a little to your right", -0.45, -0.12)
-SHOTS = (_AHEAD, _LEFT, _LEFT, _RIGHT, _RIGHT, _AHEAD, Pose("Lift your chin"), Pose("Lower your chin"), Pose("Smile"))
+_AHEAD = Pose(Hint.AHEAD)
+_LEFT = Pose(Hint.LEFT, 0.12, 0.45)
+_RIGHT = Pose(Hint.RIGHT, -0.45, -0.12)
+SHOTS = (_AHEAD, _LEFT, _LEFT, _RIGHT, _RIGHT, _AHEAD, Pose(Hint.UP), Pose(Hint.DOWN), Pose(Hint.SMILE))
 
 
 @dataclass(frozen=True)
 class Advice:
     faces: list[Face]
-    hint: str
+    hint: Hint | Flaw
     keep: bool = False
 
 
@@ -57,7 +73,7 @@ class Guide:
     def step(self, frame: Picture, now: float) -> Advice:
         faces = self._watcher.see(frame)
         if self.taken == len(SHOTS):
-            return Advice(faces, "Done")
+            return Advice(faces, Hint.DONE)
         if hint := _obstacle(frame, faces):
             return Advice(faces, hint)
         self._asked_at = now if self._asked_at is None else self._asked_at
@@ -71,25 +87,25 @@ class Guide:
         vector = self._projection(self._pipeline.descriptor.describe(frame, face))
         limit = self._pipeline.population.tail.exceeded(STRANGER_CHANCE)
         if self._vectors and self._crowds.scores(vector, np.array(self._vectors)).max() < limit:
-            return Advice(faces, "This does not look like the earlier shots. Face the camera, or start again")
+            return Advice(faces, Hint.SOMEONE_ELSE)
         self._vectors.append(vector)
         self._thumbnails.append(thumbnail)
         self._asked_at = now
-        return Advice(faces, SHOTS[self.taken].request if self.taken < len(SHOTS) else "Done", keep=True)
+        return Advice(faces, SHOTS[self.taken].request if self.taken < len(SHOTS) else Hint.DONE, keep=True)
 
 
-def _obstacle(frame: Picture, faces: list[Face]) -> str:
+def _obstacle(frame: Picture, faces: list[Face]) -> Hint | Flaw | None:
     if not faces:
-        return "Step in front of the camera"
+        return Hint.NOBODY
     face = max(faces, key=lambda face: face.box.area)
     if face.box.width < GOOD_WIDTH:
-        return Flaw.SMALL.hint
+        return Flaw.SMALL
     if brightness_and_sharpness(frame, face)[0] < GOOD_BRIGHTNESS:
-        return Flaw.DARK.hint
+        return Flaw.DARK
     if flaw := flaw_of(frame, face):
-        return flaw.hint
+        return flaw
     try:
         subject(frame, faces)
     except UnusableImageError:
-        return "One person at a time, please"
-    return ""
+        return Hint.SEVERAL_PEOPLE
+    return None

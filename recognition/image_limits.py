@@ -10,6 +10,8 @@ import PIL.Image
 from PIL import TiffImagePlugin as Tiff
 from PIL import TiffTags
 
+from recognition.causes import Cause, ExplainedError
+
 MAX_PHOTO_BYTES = 64 * 2**20
 MAX_PHOTO_PIXELS = 120_000_000  # for JPEG and HEIC as cameras save them
 MAX_COSTLY_PIXELS = 55_000_000  # for other forms, which take up to three times the memory
@@ -24,7 +26,6 @@ MAX_TIFF_NUMBERS = 200_000  # in all tags; mostly two for each strip or tile
 LARGE_PIXELS = 16_000_000
 
 JPEG_FORMATS = ("JPEG", "MPO")  # Phones add a second picture, such as a gain map, which makes an MPO.
-TOO_INTRICATE = "The file is made of too many parts. Save it again as an ordinary JPEG or PNG."
 
 # Markers that have a length after them, and the end of the image (ITU-T T.81, table B.1).
 _MARKER = re.compile(rb"\xff([\xc0-\xcf\xd9-\xfe])")
@@ -34,7 +35,7 @@ _UNUSUAL_CODINGS = {0xC3, 0xC5, 0xC6, 0xC7, 0xC9, 0xCA, 0xCB, 0xCD, 0xCE, 0xCF} 
 _large_queue, _small_queue = threading.Semaphore(1), threading.Semaphore(2)
 
 
-class UnusableImageError(ValueError):
+class UnusableImageError(ExplainedError, ValueError):
     """Its message names the cause, in words for the person who brought the file."""
 
 
@@ -46,9 +47,9 @@ def queue_for(photo: PIL.Image.Image) -> AbstractContextManager[object]:
 
 def check_size(size: int) -> None:
     if size == 0:
-        raise UnusableImageError("The file is empty.")
+        raise UnusableImageError(Cause.EMPTY)
     if size > MAX_PHOTO_BYTES:
-        raise UnusableImageError(f"The file is larger than {MAX_PHOTO_BYTES // 2**20} MB. Save a smaller copy.")
+        raise UnusableImageError(Cause.FILE_TOO_LARGE, megabytes=MAX_PHOTO_BYTES // 2**20)
 
 
 def check_structure(data: bytes) -> None:
@@ -63,14 +64,14 @@ def check_header(photo: PIL.Image.Image, data: bytes) -> None:
     _check_pixels(photo.width * photo.height, MAX_PHOTO_PIXELS)
     _check_pixels(photo.width * photo.height, _max_pixels(photo))
     if min(photo.size) < MIN_SIDE:
-        raise UnusableImageError(f"The picture is only {photo.width} by {photo.height} pixels.")
+        raise UnusableImageError(Cause.TOO_FEW_PIXELS, width=photo.width, height=photo.height)
     if isinstance(photo, Tiff.TiffImageFile):
         _check_tiff_pieces(photo.tag_v2, data)
 
 
 def check_exif(photo: PIL.Image.Image) -> None:
     if any(len(photo.info.get(key) or "") > MAX_EXIF_BYTES for key in ("exif", "Raw profile type exif")):
-        raise UnusableImageError(TOO_INTRICATE)
+        raise UnusableImageError(Cause.TOO_MANY_PARTS)
 
 
 def check_jpeg(data: bytes) -> None:
@@ -81,24 +82,24 @@ def check_jpeg(data: bytes) -> None:
         if found is None or (marker := found[1][0]) == _END_OF_IMAGE:
             return
         if marker in _UNUSUAL_CODINGS:
-            raise UnusableImageError("The JPEG is lossless or arithmetic-coded. Save it as an ordinary JPEG.")
+            raise UnusableImageError(Cause.UNUSUAL_JPEG)
         start = found.end()
         length = int.from_bytes(data[start : start + 2])
         if marker == _START_OF_SCAN:
             scans += 1
         if scans > MAX_SCANS:
-            raise UnusableImageError(f"The JPEG has more than {MAX_SCANS} scans. Save it as an ordinary JPEG.")
+            raise UnusableImageError(Cause.TOO_MANY_SCANS, limit=MAX_SCANS)
         if data.startswith(b"Exif\0", start + 2):
             exif_bytes += length
         if exif_bytes > MAX_EXIF_BYTES:
             break
         position = start + length
-    raise UnusableImageError(TOO_INTRICATE)
+    raise UnusableImageError(Cause.TOO_MANY_PARTS)
 
 
 def too_many_pixels(limit: int) -> UnusableImageError:
-    advice = "Scale it down." if limit == MAX_PHOTO_PIXELS else "Scale it down, or save it as an ordinary JPEG."
-    return UnusableImageError(f"The picture has more than {limit // 10**6} megapixels. {advice}")
+    cause = Cause.TOO_MANY_PIXELS if limit == MAX_PHOTO_PIXELS else Cause.TOO_MANY_PIXELS_FOR_FORMAT
+    return UnusableImageError(cause, limit=limit // 10**6)
 
 
 def _check_pixels(pixels: int, limit: int) -> None:
@@ -128,7 +129,7 @@ def _check_tiff_tags(data: bytes) -> None:
         is_blob = kind in (TiffTags.BYTE, TiffTags.ASCII, TiffTags.UNDEFINED)
         numbers += 1 if is_blob and tag not in (Tiff.STRIPOFFSETS, Tiff.TILEOFFSETS) else max(length, 1)
         if numbers > MAX_TIFF_NUMBERS:
-            raise UnusableImageError(TOO_INTRICATE)
+            raise UnusableImageError(Cause.TOO_MANY_PARTS)
 
 
 def _check_tiff_pieces(tags: Any, data: bytes) -> None:
@@ -145,7 +146,7 @@ def _check_tiff_pieces(tags: Any, data: bytes) -> None:
     # libtiff takes a piece without a length to run to the end of the file.
     lengths = [length or len(data) for length in lengths] + [len(data)] * (len(starts) - len(lengths))
     if sum(lengths) > 2 * len(data):
-        raise UnusableImageError(TOO_INTRICATE)
+        raise UnusableImageError(Cause.TOO_MANY_PARTS)
     if compression == "jpeg":
         for start, length in zip(starts, lengths, strict=False):
             check_jpeg(data[start : start + length])

@@ -18,6 +18,7 @@ from PIL import ExifTags
 
 from recognition import image_limits as limits
 from recognition.arrays import Image
+from recognition.causes import Cause
 from recognition.image_limits import MAX_FRAME_BYTES as MAX_FRAME_BYTES
 from recognition.image_limits import MAX_FRAME_SIDE, MIN_SIDE
 from recognition.image_limits import UnusableImageError as UnusableImageError
@@ -72,17 +73,17 @@ def _explained() -> Iterator[None]:
     except UnusableImageError:
         raise
     except OverreadError:
-        raise UnusableImageError(limits.TOO_INTRICATE) from None
+        raise UnusableImageError(Cause.TOO_MANY_PARTS) from None
     except PIL.Image.DecompressionBombError:
         raise limits.too_many_pixels(limits.MAX_PHOTO_PIXELS) from None
     except MemoryError:
-        raise UnusableImageError("There is not enough memory for a picture this large. Scale it down.") from None
+        raise UnusableImageError(Cause.OUT_OF_MEMORY) from None
     except PIL.UnidentifiedImageError:
-        raise UnusableImageError("This is not a picture, or it is damaged. Use JPEG, PNG, WebP or HEIC.") from None
+        raise UnusableImageError(Cause.NOT_A_PICTURE) from None
     except (FileNotFoundError, PermissionError) as error:
-        raise UnusableImageError(f"The file cannot be opened: {error.strerror}.") from None
+        raise UnusableImageError(Cause.CANNOT_OPEN, reason=error.strerror) from None
     except _DAMAGE as error:
-        raise UnusableImageError(f"The picture is damaged or cut short ({str(error).strip()}).") from None
+        raise UnusableImageError(Cause.DAMAGED, reason=str(error).strip()) from None
 
 
 def _contents(source: Path | IO[bytes]) -> bytes:
@@ -163,15 +164,13 @@ class Frame(_Jpeg):
 
     def __init__(self, jpeg: bytes) -> None:
         if len(jpeg) > MAX_FRAME_BYTES:
-            raise UnusableImageError(f"The frame is larger than {MAX_FRAME_BYTES // 2**20} MB. Lower its quality.")
+            raise UnusableImageError(Cause.FRAME_TOO_LARGE, megabytes=MAX_FRAME_BYTES // 2**20)
         try:
             height, width, _, _ = simplejpeg.decode_jpeg_header(jpeg)
         except (ValueError, KeyError):
-            raise UnusableImageError("The frame is not a JPEG.") from None
+            raise UnusableImageError(Cause.FRAME_NOT_JPEG) from None
         if max(width, height) > MAX_FRAME_SIDE or min(width, height) < MIN_SIDE:
-            raise UnusableImageError(
-                f"The frame is {width} by {height} pixels; each side must be from {MIN_SIDE} to {MAX_FRAME_SIDE}."
-            )
+            raise UnusableImageError(Cause.FRAME_SIDES, width=width, height=height, min=MIN_SIDE, max=MAX_FRAME_SIDE)
         limits.check_jpeg(jpeg)
         super().__init__(width, height)
         self.jpeg = jpeg
@@ -187,19 +186,19 @@ class Frame(_Jpeg):
                 min_height=-(-self.height >> halvings),
             )
         except ValueError as error:
-            raise UnusableImageError(f"The frame is damaged or cut short ({error}).") from None
+            raise UnusableImageError(Cause.FRAME_DAMAGED, reason=str(error)) from None
         return image[..., 0] if grey else image
 
 
 def read_video(path: Path) -> Iterator[Picture]:
     if re.search(r"[\ud800-\udfff]", str(path.resolve())):  # OpenCV would crash.
-        raise UnusableImageError("The video's name is not in UTF-8. Rename it.")
+        raise UnusableImageError(Cause.VIDEO_NAME)
     # FFmpeg opens UTF-8 paths on Windows too. Given an open file instead, OpenCV crashes on seeking past 2 GB.
     capture = cv2.VideoCapture(str(path.resolve()))
     try:
         readable, image = capture.read()
         if not readable:
-            raise UnusableImageError("The video is missing, damaged or in a format that cannot be read.")
+            raise UnusableImageError(Cause.VIDEO_UNREADABLE)
         while readable:
             yield Picture.of(image)
             readable, image = capture.read()

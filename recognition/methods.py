@@ -30,7 +30,6 @@ REVISION = 1
 @dataclass(frozen=True)
 class Method:
     name: str
-    summary: str
     finder: Callable[[Path | None], Finder]  # each is given the folder of weights
     descriptor: Callable[[Path | None], Descriptor]
     assets: tuple[str, ...] = ()
@@ -75,7 +74,6 @@ METHODS = {
     for method in (
         Method(
             "sface",
-            "YuNet and SFace: the most accurate",
             _yunet_finder,
             lambda weights: SFaceDescriptor(SFACE.path_in(weights)),
             weights=(YUNET, SFACE),
@@ -83,7 +81,6 @@ METHODS = {
         ),
         Method(
             "builtin",
-            "Our own small networks: the quickest, with nothing to download",
             lambda _: _builtin_finder(),
             lambda _: NetworkDescriptor(),
             assets=("template.onnx", "landmarks.onnx", "verifier.onnx", "descriptor.onnx"),
@@ -91,7 +88,6 @@ METHODS = {
         ),
         Method(
             "fisherfaces",
-            "Paper 1: skin and dynamic template, then PCA and LDA on pixels",
             lambda _: DynamicTemplateFinder(),
             lambda _: PixelDescriptor(),
             assets=("papers.npz",),
@@ -99,7 +95,6 @@ METHODS = {
         ),
         Method(
             "eigenfaces",
-            "Paper 1: skin and dynamic template, then PCA on pixels",
             lambda _: DynamicTemplateFinder(),
             lambda _: PixelDescriptor(),
             assets=("papers.npz",),
@@ -108,7 +103,6 @@ METHODS = {
         ),
         Method(
             "wavelet-svd",
-            "Paper 2: skin mixture, then wavelets and singular values",
             lambda _: SkinMixtureFinder(),
             lambda _: WaveletSvdDescriptor(),
             assets=("papers.npz",),

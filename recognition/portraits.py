@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from recognition.causes import Cause
 from recognition.faces import Box, Face, Square
 from recognition.finders.scanning import ScanningFinder
 from recognition.images import Frame, UnusableImageError, to_jpeg
@@ -47,12 +48,12 @@ def thumbnail(picture: Picture, box: Box, quarter_turns: int = 0) -> bytes:
 def subject(picture: Picture, faces: list[Face]) -> Face:
     """The one face that a picture is of. Raises `UnusableImageError` if there is no such face, or it is poor."""
     if not faces:
-        raise UnusableImageError("No face was found.")
+        raise UnusableImageError(Cause.NO_FACE)
     main, *others = sorted(faces, key=lambda face: -(face.box & picture.box).area)
     if any((other.box & picture.box).area > RIVAL_WIDTH**2 * main.box.area for other in others):
-        raise UnusableImageError("There is more than one face, and it is unclear which is meant. Crop the photo.")
+        raise UnusableImageError(Cause.SEVERAL_FACES)
     if flaw := flaw_of(picture, main):
-        raise UnusableImageError(flaw.complaint)
+        raise UnusableImageError(flaw.cause)
     return main
 
 

@@ -5,6 +5,7 @@ from enum import StrEnum
 import cv2
 import numpy as np
 
+from recognition.causes import Cause
 from recognition.faces import FEATURES_DROP, Face
 from recognition.picture import Picture
 
@@ -23,24 +24,9 @@ class Flaw(StrEnum):
     BLURRED = "blurred"
 
     @property
-    def complaint(self) -> str:
-        return {
-            "small": "The face is too small.",
-            "cut off": "The face is partly outside the picture.",
-            "turned": "The face is turned too far from the camera.",
-            "dark": "The face is too dark.",
-            "blurred": "The face is blurred.",
-        }[self.value]
-
-    @property
-    def hint(self) -> str:
-        return {
-            "small": "Come closer",
-            "cut off": "Move to the middle",
-            "turned": "Face the camera",
-            "dark": "More light, please",
-            "blurred": "Hold still",
-        }[self.value]
+    def cause(self) -> Cause:
+        """Why a photo with this flaw is refused."""
+        return Cause[f"FACE_{self.name}"]
 
 
 def brightness_and_sharpness(picture: Picture, face: Face) -> tuple[float, float]:

@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from recognition.causes import Cause, ExplainedError
 
-class MissingWeightsError(Exception):
+
+class MissingWeightsError(ExplainedError):
     pass
 
 
@@ -27,8 +29,8 @@ class WeightFile:
 
     def path_in(self, folder: Path | None) -> Path:
         if folder is None or not self.is_in(folder):
-            state = "is not the expected file" if folder and (folder / self.name).exists() else "is missing"
-            raise MissingWeightsError(f"The method sface needs its weights, and {self.name} {state}.")
+            is_there = folder and (folder / self.name).exists()
+            raise MissingWeightsError(Cause.WEIGHTS_WRONG if is_there else Cause.WEIGHTS_MISSING, file=self.name)
         return folder / self.name
 
     def download(self, folder: Path) -> None:
@@ -40,9 +42,9 @@ class WeightFile:
             try:
                 hf_hub_download(self.repository, self.name, local_dir=scratch, token=False)
             except Exception as error:
-                raise MissingWeightsError(f"{self.name} could not be downloaded: {_reason(error)}.") from error
+                raise MissingWeightsError(Cause.DOWNLOAD_FAILED, file=self.name, reason=_reason(error)) from error
             if not self.is_in(Path(scratch)):
-                raise MissingWeightsError(f"{self.name} was downloaded, but has the wrong checksum.")
+                raise MissingWeightsError(Cause.DOWNLOAD_WRONG, file=self.name)
             shutil.move(Path(scratch, self.name), folder / self.name)
 
 

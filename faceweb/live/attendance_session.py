@@ -7,8 +7,10 @@ from datetime import datetime
 from typing import Any
 
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from faceweb.attendance.self_service import Door
+from faceweb.core import wording
 from faceweb.galleries.models import Gallery
 from faceweb.live.coverage import CoverageLog
 from faceweb.live.credentials import Credential
@@ -31,10 +33,15 @@ from recognition.images import Frame
 from recognition.liveness import is_at_edge
 from recognition.quality import Flaw
 
-CANNOT_SAVE = (
+CANNOT_SAVE = gettext_noop(
     "The server cannot save just now: its disk may be full. It remembers who was seen, and saves that as soon as it "
     "can. Tell an administrator, and do not restart it."
 )
+NOT_ENROLLED = gettext_noop(
+    "You cannot be recognised yet. Add photos to your record, and wait for staff to approve them."
+)
+NOBODY_ENROLLED = gettext_noop("Nobody can be recognised yet: nobody is enrolled, or training is under way.")
+WRONG_METHOD = gettext_noop("Checking in unattended needs the method sface or builtin. Tell the staff.")
 
 
 class AttendanceSession(Session):
@@ -90,10 +97,14 @@ class AttendanceSession(Session):
                 self._desk.note_who_is_still_there()
             self._desk.see(sights)
             faces = [self._face(frame, sight, recognisers, now) for sight in sights]
-            news: Reply = {"greeting": self._desk.greeting()}
+            news: Reply = {"greeting": self._desk.greeting(self.language)}
             if situation.offers_unknown_faces:
                 news["unknown"] = self._crops.step(frame, sights, self._serving)
-        reply = {"faces": faces} | _about(situation, now) | {field: value for field, value in news.items() if value}
+        reply = (
+            {"faces": faces}
+            | _about(situation, now, self.language)
+            | {field: value for field, value in news.items() if value}
+        )
         reply |= self._pace.advise(reply, is_looking=bool(recognisers), usual_wait=frames.usual_wait)
         self.urgency = self._pace.urgency
         return reply
@@ -116,6 +127,7 @@ class AttendanceSession(Session):
         else:
             news = self._desk.receive_unnamed(frame, track, self._serving)
         flaw = track.flaw or (Flaw.CUT_OFF if "challenge" in news and is_at_edge(frame, track.face) else None)
+        hint = wording.HINTS[flaw] if flaw else news.get("hint")
         return {
             "box": track.face.box.rounded(),
             "person": member and member.name,
@@ -123,7 +135,7 @@ class AttendanceSession(Session):
             "track": track.id,
             "settled": track.settled,
             **news,
-            **({"hint": flaw.hint} if flaw else {}),
+            **({"hint": wording.translated(hint, self.language)} if hint else {}),
         }
 
     def instruct(self, text: str) -> bool:
@@ -145,11 +157,11 @@ class AttendanceSession(Session):
 
 def _obstacle(recogniser: Recogniser, credential: Credential) -> str:
     if credential.only_person and str(credential.only_person) not in recogniser.model.people:
-        return "You cannot be recognised yet. Add photos to your record, and wait for staff to approve them."
+        return NOT_ENROLLED
     if not recogniser.model.people:
-        return "Nobody can be recognised yet: nobody is enrolled, or training is under way."
+        return NOBODY_ENROLLED
     if credential.is_unattended and recogniser.method.from_paper:
-        return "Checking in unattended needs the method sface or builtin. Tell the staff."
+        return WRONG_METHOD
     return ""
 
 
@@ -177,7 +189,7 @@ def _in_use(situation: Situation, now: datetime) -> dict[Gallery, Recogniser]:
     return {gallery: each for gallery, each in situation.recognisers.items() if gallery.pk in serving}
 
 
-def _about(situation: Situation, now: datetime) -> Reply:
+def _about(situation: Situation, now: datetime, language: str) -> Reply:
     """The fields of a reply that are not about any face."""
     recognisers, credential = list(situation.recognisers.values()), situation.credential
     reply: Reply = {"method": recognisers[0].method.name} if recognisers else {}
@@ -189,7 +201,7 @@ def _about(situation: Situation, now: datetime) -> Reply:
         reply["meeting"] = latest and {"id": latest["id"], "title": latest["title"]}
     obstacles = [_obstacle(each, credential) for each in recognisers]
     if obstacles and all(obstacles):
-        reply["notice"] = obstacles[0]
+        reply["notice"] = wording.translated(obstacles[0], language)
     if outbox.is_behind:
-        reply["warning"] = CANNOT_SAVE
+        reply["warning"] = wording.translated(CANNOT_SAVE, language)
     return reply

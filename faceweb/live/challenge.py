@@ -5,8 +5,10 @@ import time
 from concurrent.futures import Future
 
 from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext_noop
 
 from faceweb.attendance.models import Source
+from faceweb.core.wording import HINTS
 from faceweb.history import attempts
 from faceweb.live.outbox import outbox, written
 from faceweb.live.visits import Visit
@@ -23,12 +25,7 @@ SECONDS_UNNAMED = 2  # after which they have probably moved too far to be recogn
 SECONDS_TRYING = 4  # in view without a name, after which they are not just walking away
 SECONDS_BETWEEN_READS = 2  # of a pause, which staff may lift
 
-HINTS = {
-    Failure.WRONG_WAY: "That was another way. Try again",
-    Failure.TOO_EARLY: "Wait for each arrow. Try again",
-    Failure.TOO_LATE: "Move a little further and sooner. Try again",
-    Failure.FLAT: "Turn a little further. Try again",
-}
+TURNED_TOO_FAR = gettext_noop("Not quite so far")
 
 
 class Attempts:
@@ -50,11 +47,12 @@ class Attempts:
 
     @property
     def prompt(self) -> dict[str, str]:
+        """Its hint is in English, and marked for translation."""
         if self.is_paused:
             return {}
         prompt, hint = self._check.challenge.prompt, self._hint
         if prompt != Pose.AHEAD and time.monotonic() - self._named_at > SECONDS_UNNAMED:
-            hint = "Not quite so far"
+            hint = TURNED_TOO_FAR
         return {"challenge": prompt.value} | ({"hint": hint} if hint else {})
 
     def is_met_by(self, frame: Picture, track: Track) -> bool:
@@ -65,7 +63,7 @@ class Attempts:
             return False
         is_far = track.face.box.width < MIN_FACE * min(frame.width, frame.height)
         if is_far and self._check.challenge.prompt == Pose.AHEAD:
-            self._hint = Flaw.SMALL.hint
+            self._hint = HINTS[Flaw.SMALL]
             self._check.challenge.wait_again()
             return False
         self._hint = ""
@@ -82,7 +80,7 @@ class Attempts:
         return self._check.has_passed
 
     def note_presence(self, is_in_front: bool) -> None:
-        """Someone who steps aside without having moved starts afresh, so that glances never add up to being late."""
+        """Someone who steps aside without having moved starts afresh, so that brief looks never add up to a failure."""
         self._frames_away = 0 if is_in_front else self._frames_away + 1
         if self._frames_away == FRAMES_TO_LEAVE and not self._check.challenge.has_moved:
             self._check = self._new_check()

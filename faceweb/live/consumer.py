@@ -14,7 +14,9 @@ from autobahn.exception import Disconnected
 from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
+from django.utils import translation
 
+from faceweb.core import wording
 from faceweb.live import hub
 from faceweb.live.frame_queue import frames
 from faceweb.live.session import Reply, Session, SharedQueries
@@ -109,13 +111,18 @@ class CameraConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
             await asyncio.sleep(self._started + spacing - time.monotonic())
         self._started = time.monotonic()
         thread = hub.guest_vision if is_guest else hub.vision
-        await self._deliver(await asyncio.wrap_future(thread.submit(self._reply_to, jpeg)))
+        await self._deliver(await asyncio.wrap_future(thread.submit(self._reply_in_language, jpeg)))
+
+    def _reply_in_language(self, jpeg: bytes) -> Reply | None:
+        with translation.override(self.session.language):
+            return self._reply_to(jpeg)
 
     def _reply_to(self, jpeg: bytes) -> Reply | None:
         try:
             return self.session.answer(Frame(jpeg))
         except UnusableImageError as error:
-            return {"faces": [], "error": str(error)}
+            with translation.override(self.session.language):
+                return {"faces": [], "error": wording.of_error(error)}
         except Exception:
             logger.exception("A frame could not be answered.")
             return None

@@ -30,7 +30,7 @@ class Desk:
         """The same for a face that has no name in this frame."""
         return {}
 
-    def greeting(self) -> dict[str, Any] | None:
+    def greeting(self, language: str) -> dict[str, Any] | None:
         return None
 
     def choose(self, choice: str, now: datetime) -> None:

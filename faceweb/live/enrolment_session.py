@@ -4,6 +4,7 @@ import time
 
 from django.conf import settings
 
+from faceweb.core import wording
 from faceweb.galleries import policy
 from faceweb.live import lookups
 from faceweb.live.session import Reply, Session, SharedQueries
@@ -36,7 +37,7 @@ class EnrolmentSession(Session):
         faces = [{"box": face.box.rounded()} for face in advice.faces]
         return {
             "faces": faces,
-            "hint": advice.hint,
+            "hint": wording.translated(wording.HINTS[advice.hint], self.language),
             "keep": advice.keep,
             "taken": self._guide.taken,
             "wanted": len(SHOTS),

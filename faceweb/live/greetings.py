@@ -1,7 +1,9 @@
-"""What to tell someone who has passed the challenge."""
+"""What to tell someone who has shown who they are, in the active language."""
 
-from datetime import datetime
 from typing import Any
+
+from django.utils.formats import time_format
+from django.utils.translation import gettext as _
 
 from faceweb.attendance.models import Direction, Mark, Status
 from faceweb.attendance.self_service import Outcome
@@ -10,30 +12,49 @@ from faceweb.attendance.self_service import Outcome
 def after(outcome: Outcome, name: str) -> dict[str, Any]:
     """`done` says that something was recorded, so that the person may go."""
     if not outcome.marks:
-        return _greeting(f"Hello, {name}. You are not checked in.", "No meeting here expects you now.")
+        return _greeting(_("Hello, %(name)s. You are not checked in."), name, _("No meeting here expects you now."))
     mark = outcome.marks[0]
-    meetings = " and ".join(f"{each.meeting}, {each.meeting.gallery}" for each in outcome.marks)
+    meetings = " · ".join(f"{each.meeting}, {each.meeting.gallery}" for each in outcome.marks)
     if not mark.attended:
-        return _greeting(f"Hello, {name}. Staff have marked you {mark.status}. Please speak to them.", meetings)
-    if outcome.direction == Direction.OUT:
-        return _greeting(f"Goodbye, {name}. You are checked out.", _at(mark, mark.last_seen, meetings), done=True)
-    if outcome.direction == Direction.IN:
-        is_late = mark.status == Status.LATE and mark.first_seen == mark.last_seen
-        text = f"Hello, {name}. You are checked in{', late' if is_late else ''}."
-        return _greeting(text, _at(mark, mark.last_seen, meetings), done=True)
-    if mark.left:
-        return _greeting(f"Hello, {name}. You are out.", _at(mark, mark.last_seen, meetings, "since"))
-    return _greeting(f"Hello, {name}. You are in.", _at(mark, mark.last_seen, meetings, "since"))
+        return _greeting(_marked_by_staff(mark), name, meetings)
+    if outcome.direction:
+        detail = _with_time(_("%(meetings)s, at %(time)s"), meetings, mark)
+        return _greeting(_just_recorded(mark, outcome.direction), name, detail, done=True)
+    sentence = _("Hello, %(name)s. You are out.") if mark.left else _("Hello, %(name)s. You are in.")
+    return _greeting(sentence, name, _with_time(_("%(meetings)s, since %(time)s"), meetings, mark))
 
 
 def unsaved(name: str) -> dict[str, Any]:
-    detail = "The server cannot save just now, and will as soon as it can. If you are checking out, tell the staff."
-    return _greeting(f"Hello, {name}. You have been seen.", detail) | {"choices": []}
+    detail = _("The server cannot save just now, and will as soon as it can. If you are checking out, tell the staff.")
+    return _greeting(_("Hello, %(name)s. You have been seen."), name, detail) | {"choices": []}
 
 
-def _greeting(text: str, detail: str, *, done: bool = False) -> dict[str, Any]:
-    return {"text": text, "detail": detail, "done": done}
+def paused(name: str) -> dict[str, Any]:
+    sentence = _("Sorry, %(name)s. The camera cannot check you in just now.")
+    detail = _("Use your PIN, your badge or the code in the room, or ask the staff.")
+    return _greeting(sentence, name, detail) | {"choices": [], "paused": True}
 
 
-def _at(mark: Mark, moment: datetime | None, meetings: str, word: str = "at") -> str:
-    return f"{meetings}, {word} {moment.astimezone(mark.meeting.gallery.zone):%H:%M}" if moment else meetings
+def _marked_by_staff(mark: Mark) -> str:
+    if mark.status == Status.EXCUSED:
+        return _("Hello, %(name)s. Staff have marked you excused. Please speak to them.")
+    return _("Hello, %(name)s. Staff have marked you absent. Please speak to them.")
+
+
+def _just_recorded(mark: Mark, direction: str) -> str:
+    if direction == Direction.OUT:
+        return _("Goodbye, %(name)s. You are checked out.")
+    if mark.status == Status.LATE and mark.first_seen == mark.last_seen:
+        return _("Hello, %(name)s. You are checked in, late.")
+    return _("Hello, %(name)s. You are checked in.")
+
+
+def _with_time(sentence: str, meetings: str, mark: Mark) -> str:
+    if mark.last_seen is None:
+        return meetings
+    time = mark.last_seen.astimezone(mark.meeting.gallery.zone)
+    return sentence % {"meetings": meetings, "time": time_format(time, "H:i")}
+
+
+def _greeting(sentence: str, name: str, detail: str, *, done: bool = False) -> dict[str, Any]:
+    return {"text": sentence % {"name": name}, "detail": detail, "done": done}

@@ -84,6 +84,7 @@ class Session(ABC):
 
     def __init__(self, visitor: Visitor) -> None:
         self.visitor = visitor
+        self.language = visitor.language  # It is active in a thread, but not on the event loop, where that is slow.
 
     @abstractmethod
     def refresh(self, queries: SharedQueries) -> bool:

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
+from django.utils import translation
 
 from faceweb.attendance import self_service
 from faceweb.attendance.self_service import Door, Offer, Outcome
@@ -37,6 +38,8 @@ class _Guest:
     asked_until: datetime
     outcome: Future[Outcome | None] | None = None  # None in it: they passed, but were paused by then
     sightings: dict[int, Sighting | None] = field(default_factory=dict)  # by gallery
+    _greeting: dict[str, Any] = field(default_factory=dict)
+    _greeting_is_for: object = None
 
     @property
     def choices(self) -> dict[str, Offer]:
@@ -52,6 +55,24 @@ class _Guest:
         if self.attempts or self.outcome is None or not self.outcome.done():
             return False
         return has_failed(self.outcome) or self.outcome.result() is None
+
+    def greeting(self, language: str) -> dict[str, Any]:
+        """Many frames carry the same one, so it is put into words once."""
+        state = self.attempts, self.outcome, written(self.outcome), language
+        if state != self._greeting_is_for:
+            with translation.override(language):
+                self._greeting, self._greeting_is_for = self._new_greeting(), state
+        return self._greeting
+
+    def _new_greeting(self) -> dict[str, Any]:
+        assert self.visit.member
+        name = self.visit.member.name
+        if self.attempts:
+            return greetings.paused(name)
+        if (outcome := written(self.outcome)) is None:
+            return greetings.unsaved(name)
+        choices = [{"id": choice, "label": str(offer.label)} for choice, offer in self.choices.items()]
+        return greetings.after(outcome, name) | {"choices": choices}
 
 
 class UnattendedDesk(Desk):
@@ -144,20 +165,14 @@ class UnattendedDesk(Desk):
             guest.attempts = None
             self._await(guest, outbox.put(self._arrive, guest, guest.visit.latest, meetings))
 
-    def greeting(self) -> dict[str, Any] | None:
+    def greeting(self, language: str) -> dict[str, Any] | None:
         """For the person whose turn it is. It stays when they have gone, but only until the next face appears."""
         guest = self._current
         if guest is None or self._is_someone_else_in_front:
             return None
-        assert guest.visit.member
-        name = guest.visit.member.name
         if guest.attempts:
-            return _paused(name) if guest.attempts.is_paused else None
-        outcome = written(guest.outcome)
-        if outcome is None:
-            return greetings.unsaved(name) if outbox.is_behind else None
-        choices = [{"id": choice, "label": offer.label} for choice, offer in guest.choices.items()]
-        return greetings.after(outcome, name) | {"choices": choices}
+            return guest.greeting(language) if guest.attempts.is_paused else None
+        return guest.greeting(language) if written(guest.outcome) or outbox.is_behind else None
 
     def choose(self, choice: str, now: datetime) -> None:
         for guest in self._guests.values():
@@ -195,13 +210,3 @@ class UnattendedDesk(Desk):
     def _accept(self, guest: _Guest, at: datetime, offer: Offer) -> Outcome | None:
         assert guest.visit.member
         return self_service.accept(self._door, guest.visit.member.pk, at, offer, guest.sightings)
-
-
-def _paused(name: str) -> dict[str, Any]:
-    return {
-        "text": f"Sorry, {name}. The camera cannot check you in just now.",
-        "detail": "Use your PIN, your badge or the code in the room, or ask the staff",
-        "done": False,
-        "choices": [],
-        "paused": True,
-    }

@@ -13,14 +13,26 @@ from django.http import HttpRequest
 from django.http.request import split_domain_port, validate_host
 
 from faceweb.accounts.models import User, digest
+from faceweb.core import languages
 from faceweb.devices.kiosks import KIOSK_COOKIE
 from faceweb.devices.models import Key, bearer_secret
 from faceweb.live import browsers
 
 
+def _headers(scope: dict[str, Any]) -> dict[str, str]:
+    return {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
+
+
+def _language(headers: dict[str, str]) -> str:
+    """A browser gets the language of its pages. A program names none, and gets English."""
+    if "accept-language" not in headers:
+        return languages.ENGLISH
+    return languages.asked_for(headers["accept-language"]) or settings.SITE_LANGUAGE
+
+
 def from_this_site(scope: dict[str, Any]) -> bool:
     """Browsers send cookies with any page's socket, so other sites are turned away. Programs send no origin."""
-    headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
+    headers = _headers(scope)
     if "origin" not in headers:
         return True
     host = headers.get("host", "")
@@ -36,15 +48,17 @@ class Visitor:
     kiosk_secret: str
     session_key: str
     browser: str
+    language: str = languages.ENGLISH
 
     @classmethod
     def of(cls, scope: dict[str, Any]) -> Visitor:
-        authorization, cookies = dict(scope["headers"]).get(b"authorization", b""), scope["cookies"]
+        headers, cookies = _headers(scope), scope["cookies"]
         return cls(
-            authorization.decode("latin-1"),
+            headers.get("authorization", ""),
             cookies.get(KIOSK_COOKIE, ""),
             cookies.get(settings.SESSION_COOKIE_NAME, ""),
             browsers.identify(cookies),
+            _language(headers),
         )
 
     @cached_property

@@ -177,11 +177,11 @@ def segment(picture: Picture, corrections: Iterable[Correction], foreground: Ima
 
 def show(picture: Picture, found: Segment, trace: Trace) -> None:
     outline, heights = find_chin(picture, found.pruned, found.eyes)
-    trace.pictures["Skin likelihood"] = skin.skin_gaussian().likelihood(found.corrected)
-    trace.pictures["Cleaned mask"] = found.mask
+    trace.pictures["skin"] = skin.skin_gaussian().likelihood(found.corrected)
+    trace.pictures["mask"] = found.mask
     trace.outlines += [("skin", found.skin), ("eyes", found.eyes), ("face", outline)]
-    trace.plots["Column projection, ears pruned"] = found.columns
-    trace.plots["Correlation against face height"] = heights
+    trace.plots["columns"] = found.columns
+    trace.plots["heights"] = heights
 
 
 class DynamicTemplateFinder:
@@ -195,8 +195,8 @@ class DynamicTemplateFinder:
         faces = gate.confirm(picture, segment(picture, corrections, foreground), ALIGNMENTS * len(corrections))
         if trace:
             _, image = working_copy(picture)
-            trace.pictures["Skin likelihood"] = skin.skin_gaussian().likelihood(image)
-            trace.pictures["Cleaned mask"] = list(skin_masks(image, foreground))[1]
+            trace.pictures["skin"] = skin.skin_gaussian().likelihood(image)
+            trace.pictures["mask"] = list(skin_masks(image, foreground))[1]
             for found in reversed(faces.values()):
                 show(picture, found, trace)
         return list(faces)
@@ -237,7 +237,7 @@ class BackgroundWatcher:
         mask = cv2.morphologyEx(foreground.astype(np.uint8) * 255, cv2.MORPH_CLOSE, skin.KERNEL, iterations=2)
         mask = skin.fill_holes(erode_and_dilate(mask))
         if trace:
-            trace.pictures["Foreground"] = mask
+            trace.pictures["foreground"] = mask
         is_empty = self._frames <= self._empty_until
         faces = [] if is_empty else self._finder.find(frame, trace, mask, [self._corrections.current])
         self._corrections.note(found_a_face=bool(faces), is_empty=is_empty or (mask > 0).mean() < skin.MIN_REGION)

@@ -161,8 +161,8 @@ class ScanningWatcher:
         else:
             self._frames_since_scan += 1
         if trace:
-            trace.pictures["Foreground"] = changed.astype(np.uint8) * 255
-            trace.pictures["Skin likelihood"] = skin_gaussian().likelihood(frame.scaled(4 * scale))
+            trace.pictures["foreground"] = changed.astype(np.uint8) * 255
+            trace.pictures["skin"] = skin_gaussian().likelihood(frame.scaled(4 * scale))
         self._faces = followed
         return followed
 

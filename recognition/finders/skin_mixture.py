@@ -135,7 +135,7 @@ def segment(picture: Picture, corrections: Iterable[Correction], known: Box | No
         for box, pixels in skin.regions(mask):
             small = centre_and_angle(box, pixels)
             for square in match_coarsely(picture, Square(small.centre / scale, small.side / scale)):
-                yield Segment(box.scaled(1 / scale), square, {"Skin likelihood": likelihood, "Cleaned mask": mask})
+                yield Segment(box.scaled(1 / scale), square, {"skin": likelihood, "mask": mask})
 
 
 class SkinMixtureFinder:
@@ -148,9 +148,7 @@ class SkinMixtureFinder:
     ) -> list[Face]:
         faces = gate.confirm(picture, segment(picture, corrections, known))
         if trace:
-            trace.pictures["Skin likelihood"], trace.pictures["Cleaned mask"] = skin_mask(
-                working_copy(picture)[1], None
-            )
+            trace.pictures["skin"], trace.pictures["mask"] = skin_mask(working_copy(picture)[1], None)
             for face, found in reversed(faces.items()):
                 eyes = Box.around(
                     complex(*face.landmarks[:2].mean(axis=0)), face.box.width * 0.68, face.box.width * 0.25

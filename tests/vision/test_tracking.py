@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from recognition import methods
-from recognition.guide import SHOTS, Guide
+from recognition.guide import SHOTS, Guide, Hint
 from recognition.matching.model import Model
 from recognition.picture import Picture
+from recognition.quality import Flaw
 from recognition.sameness import QuickCheck
 from recognition.tracking import Tracker
 from tests import faces
@@ -103,14 +104,14 @@ def test_the_guide_hints_and_keeps_shots_of_one_person_only():
     def advice(frame):
         return [guide.step(Picture.of(frame), next(clock)) for _ in range(12)][-1].hint
 
-    assert advice(scene()) == "Step in front of the camera"
-    assert advice(scene(cv2.resize(head(1), None, fx=0.35, fy=0.35))) == "Come closer"
-    assert advice(scene(head(1)) // 6) == "More light, please"
-    assert advice(scene(head(1), head(2))) == "One person at a time, please"
+    assert advice(scene()) == Hint.NOBODY
+    assert advice(scene(cv2.resize(head(1), None, fx=0.35, fy=0.35))) == Flaw.SMALL
+    assert advice(scene(head(1)) // 6) == Flaw.DARK
+    assert advice(scene(head(1), head(2))) == Hint.SEVERAL_PEOPLE
     assert guide.taken == 0
     advice(scene(head(1)))
     taken = guide.taken
-    assert "earlier shots" in advice(scene(head(7)))
+    assert advice(scene(head(7))) == Hint.SOMEONE_ELSE
     assert 0 < guide.taken == taken
     advice(scene(head(1, 2)))
-    assert (advice(scene(head(1, 6))), guide.taken) == ("Done", len(SHOTS))
+    assert (advice(scene(head(1, 6))), guide.taken) == (Hint.DONE, len(SHOTS))

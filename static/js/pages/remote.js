@@ -15,7 +15,7 @@ const panel = new Greeting((choose) => stage.link.tell({ choose }));
 
 function pause({ text, detail }) {
   panel.show(null);
-  stage.stop(`${text} ${detail}.`, "Try again");
+  stage.stop(`${text} ${detail}`, "Try again");
   byId("without-face")?.removeAttribute("hidden");
 }
 
