@@ -8,6 +8,7 @@ from typing import IO
 from django.conf import settings
 from django.db import transaction
 
+from faceweb.core import wording
 from faceweb.core.errors import RefusedError
 from faceweb.enrolment.suppression import ERASED_PHOTO, SuppressionList
 from faceweb.galleries.models import Gallery
@@ -161,7 +162,7 @@ def enrol(
         try:
             shot = shoot(file)
         except UnusableImageError as error:
-            problems.append((file.name, str(error)))
+            problems.append((file.name, wording.of_error(error)))
             continue
         if suppressed.blocked(person, [shot.source]):
             problems.append((file.name, ERASED_PHOTO))

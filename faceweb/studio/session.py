@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from django.conf import settings
 
+from faceweb.core import wording
 from faceweb.live import lookups
 from faceweb.live.session import Reply, Session, SharedQueries
 from faceweb.live.visitor import Visitor
@@ -83,7 +84,7 @@ class Studio(Session):
         try:
             self._portraits.append(portrait_of(frame, methods.best_finder(settings.WEIGHTS_DIR), is_upright=True))
         except UnusableImageError as error:
-            return str(error)
+            return wording.of_error(error)
         if len(self._portraits) == LESSON_PHOTOS:
             self._learning = False
             tracker.use(self._model(tracker.pipeline))
@@ -97,11 +98,14 @@ class Studio(Session):
     def _stages(self, frame: Picture, tracks: list[Track], trace: Trace, tracker: Tracker) -> Reply:
         face = max((track.face for track in tracks), key=lambda face: face.box.area, default=None)
         if face and self._method == "wavelet-svd":
-            trace.pictures["Wavelet bands"] = bands_picture(frame, face)
+            trace.pictures["bands"] = bands_picture(frame, face)
         return {
-            "pictures": {name: data_url(image) for name, image in trace.pictures.items()},
-            "plots": {name: vars(plot) for name, plot in trace.plots.items()},
+            "pictures": {str(wording.STAGES[name]): data_url(image) for name, image in trace.pictures.items()},
+            "plots": {str(wording.STAGES[name]): vars(plot) for name, plot in trace.plots.items()},
             "outlines": [{"kind": kind, "box": box.rounded()} for kind, box in trace.outlines],
             "inset": data_url(frame.cut(inner_face(face.square), 96)) if face else None,
-            "milliseconds": {stage: round(1000 * seconds, 1) for stage, seconds in tracker.stopwatch.seconds.items()},
+            "milliseconds": {
+                str(wording.STAGES[stage]): round(1000 * seconds, 1)
+                for stage, seconds in tracker.stopwatch.seconds.items()
+            },
         }

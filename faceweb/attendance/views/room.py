@@ -12,6 +12,7 @@ from faceweb.accounts.models import User
 from faceweb.attendance import check_ins
 from faceweb.attendance.likely_members import Offer, Offers
 from faceweb.attendance.models import ATTENDED
+from faceweb.core import wording
 from faceweb.core.names import folded
 from faceweb.core.pages import numbers, refusals_shown
 from faceweb.galleries.access import is_assisting
@@ -63,7 +64,7 @@ def room(request: HttpRequest, pk: int) -> HttpResponse:
                 raise UnusableImageError(f"Only {MAX_PHOTOS} photos are searched at a time.")
             proposals += propose(recogniser, file, meeting, signed_in(request))
         except UnusableImageError as error:
-            messages.error(request, f"{file.name}: {error}")
+            messages.error(request, f"{file.name}: {wording.of_error(error)}")
     best = {each.member: each for each in sorted(proposals, key=lambda each: each.score) if each.member}
     enrolled = dict(Photo.objects.originals().filter(person__in=[m.pk for m in best]).values_list("person", "pk"))
     marks = {mark.person_id: mark for mark in meeting.marks.all()}

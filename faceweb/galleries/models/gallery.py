@@ -19,6 +19,7 @@ from django.utils.text import slugify
 from faceweb.accounts.models import User
 from faceweb.core.errors import RefusedError
 from faceweb.core.fields import FoldedField
+from faceweb.core.wording import METHOD_SUMMARIES
 from faceweb.people.models import ConsentState, Person, PersonQuerySet, Photo, PhotoQuerySet
 from recognition import methods
 from recognition.matching.threshold import Strictness
@@ -27,7 +28,7 @@ AUTOMATIC = "automatic"
 
 
 def method_choices() -> list[tuple[str, str]]:
-    named = [(method.name, f"{method.name} ({method.summary})") for method in methods.METHODS.values()]
+    named = [(name, f"{name} ({METHOD_SUMMARIES[name]})") for name in methods.METHODS]
     return [(AUTOMATIC, "automatic (the best that is at hand)"), *named]
 
 
