@@ -6,6 +6,7 @@ import secrets
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.db import DEFAULT_DB_ALIAS, models, transaction
 from django.db.models import Q
 from django.utils import timezone
@@ -63,6 +64,7 @@ class Key(models.Model):
     created = models.DateTimeField(default=timezone.now, editable=False)
     revoked = models.DateTimeField(null=True, editable=False)
     last_heard = models.DateTimeField(null=True, editable=False)
+    chosen_language = models.CharField(max_length=10, default="", db_default="", editable=False)  # of a kiosk
 
     class Meta:
         constraints = [
@@ -78,6 +80,11 @@ class Key(models.Model):
     @property
     def is_at_door(self) -> bool:
         return self.scope in self.AT_DOORS
+
+    @property
+    def language(self) -> str:
+        """A kiosk speaks it whatever its browser says."""
+        return self.chosen_language or settings.SITE_LANGUAGE
 
     @property
     def is_online(self) -> bool:
