@@ -65,6 +65,7 @@ class AttendanceSession(Session):
             if self._situation is None:
                 self._equip(situation.credential)
             self._situation, self.label = situation, f"{situation.place}: {situation.credential.name}"
+            self.language = situation.credential.language or self.visitor.language
             self._catch_up(situation, timezone.now())
         return True
 

@@ -1,6 +1,6 @@
 """What a camera may do belongs to its credential. Its address may ask for less than that, never for more."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from faceweb.attendance.codes import Scan, latest_scan
 from faceweb.attendance.models import Source
@@ -23,6 +23,7 @@ class Credential:
     only_person: int | None = None
     browser: str = ""  # a hash that tells one member's browser from another's
     scan: Scan | None = None  # of the code on a meeting's screen
+    language: str = field(default="", compare=False)  # a kiosk's own, which may change while it runs
 
     @property
     def is_unattended(self) -> bool:
@@ -35,9 +36,11 @@ class Credential:
         return self.checks_in_as in (Source.KIOSK, Source.REMOTE, Source.CODE)
 
 
-def of_key(key: Key) -> Credential:
+def of_key(visitor: Visitor, key: Key) -> Credential:
     if key.scope == Key.Scope.KIOSK:
-        return Credential(Camera.Kind.KIOSK, key.name, Source.KIOSK, key.pk, key.room_id)
+        # The site's default is for pages. A program that holds the key gets only a language that staff chose.
+        language = key.chosen_language if visitor.authorization else key.language
+        return Credential(Camera.Kind.KIOSK, key.name, Source.KIOSK, key.pk, key.room_id, language=language)
     if key.scope == Key.Scope.CAMERA:
         return Credential(Camera.Kind.FIXED, key.name, Source.FIXED, key.pk, key.room_id)
     return Credential(Camera.Kind.PROGRAM, key.name, key=key.pk)
@@ -47,7 +50,7 @@ def in_gallery(visitor: Visitor, queries: SharedQueries, gallery: Gallery) -> Cr
     """The most that a visitor may do there. A paired tablet stays a kiosk even if staff sign in on it and walk away."""
     key = lookups.key(queries, visitor)
     if key and key.gallery_id == gallery.pk:
-        return of_key(key)
+        return of_key(visitor, key)
     if visitor.authorization or (user := lookups.user(queries, visitor)) is None:
         return None
     if lookups.may_mark(queries, user, gallery):

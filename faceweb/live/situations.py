@@ -69,7 +69,7 @@ def of_any_key(visitor: Visitor, queries: SharedQueries) -> Situation | None:
     key = lookups.key(queries, visitor)
     if key is None:
         return None
-    credential = credentials.of_key(key)
+    credential = credentials.of_key(visitor, key)
     if key.gallery:
         gallery = lookups.gallery(queries, key.gallery.slug)
         return _of_gallery(credential, queries, gallery, []) if gallery else None

@@ -1,9 +1,6 @@
 // A kiosk that starts while the server is down would show the browser's own error for ever. This page waits instead.
+// The server puts that page before this script, as WAITING, in the kiosk's language.
 
-const WAITING = `<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
-<meta http-equiv="refresh" content="3"><title>Waiting for the server</title>
-<body style="margin: 0; height: 100vh; display: grid; place-content: center; text-align: center; font: 5vmin system-ui; color: #fff; background: #0c100f">
-<p>Waiting for the server. This kiosk will start by itself.</p>`;
 const PATIENCE_MS = 10_000;
 
 const waiting = () => new Response(WAITING, { status: 503, headers: { "Content-Type": "text/html; charset=utf-8" } });

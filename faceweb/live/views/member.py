@@ -7,19 +7,23 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from faceweb.accounts.access import signed_in
 from faceweb.attendance import badges, codes, self_service
 from faceweb.attendance.models import Source
+from faceweb.attendance.self_service import Door, Outcome
 from faceweb.core.errors import RefusedError
 from faceweb.galleries import policy
 from faceweb.galleries.models import Gallery, Membership
-from faceweb.live import browsers, greetings, offers
+from faceweb.live import browsers, offers
+from faceweb.people.models import Person
 from faceweb.runtime.throttle import throttled
 from faceweb.schedule.models import EARLIEST_CAMERA, Meeting
 
 GUESSES_PER_ACCOUNT = {timedelta(minutes=1): 6, timedelta(hours=1): 30}
-STALE = "That code has changed. Scan or type the one that is on the screen now."
+STALE_CODE = gettext_lazy("That code has changed. Scan or type the one that is on the screen now.")
 
 
 def remote(request: HttpRequest, slug: str) -> HttpResponse:
@@ -27,10 +31,10 @@ def remote(request: HttpRequest, slug: str) -> HttpResponse:
     theirs = Gallery.objects.filter(pk__in=Membership.objects.filter(person__user=user).values("gallery"))
     gallery = get_object_or_404(theirs, slug=slug, remote_check_in=True)
     if not (member := policy.member_checking_in(user, gallery)):
-        messages.warning(request, "Only a current member who has consented can check in.")
+        messages.warning(request, _("Only a current member who has consented can check in."))
         return redirect("my_record")
     if not badges.can_be_recognised(member, gallery):
-        messages.warning(request, "The camera cannot recognise you yet. Use the code on the screen, or your PIN.")
+        messages.warning(request, _("The camera cannot recognise you yet. Use the code on the screen, or your PIN."))
         return redirect("my_record")
     context = {"place": gallery, "socket": f"/ws/v1/galleries/{slug}/check-in/"}
     return browsers.remember(request, render(request, "live/check_in.html", context))
@@ -43,7 +47,7 @@ def scan(request: HttpRequest, pk: int, code: str) -> HttpResponse:
     if meeting and codes.is_valid(meeting, code, codes.SCANNED_LENGTH):
         codes.note_scan(request.session, meeting)
     if not codes.latest_scan(request.session, pk):
-        return render(request, "live/stale_code.html", {"problem": STALE}, status=410)
+        return render(request, "live/stale_code.html", {"problem": STALE_CODE}, status=410)
     return redirect("check_in_by_code", pk)
 
 
@@ -57,7 +61,7 @@ def type_code(request: HttpRequest) -> HttpResponse:
             if meeting := throttled(f"account {user.pk}", GUESSES_PER_ACCOUNT, lambda: next(matching, None)):
                 codes.note_scan(request.session, meeting)
                 return redirect("check_in_by_code", meeting.pk)
-            problem = "That code has changed, or is not for one of your galleries. Type the one on the screen now."
+            problem = _("That code has changed, or is not for one of your galleries. Type the one on the screen now.")
         except RefusedError as refusal:
             problem = str(refusal)
     return render(request, "live/type_code.html", {"problem": problem})
@@ -66,11 +70,12 @@ def type_code(request: HttpRequest) -> HttpResponse:
 def by_code(request: HttpRequest, pk: int) -> HttpResponse:
     user, scanned = signed_in(request), codes.latest_scan(request.session, pk)
     if not scanned:
-        return render(request, "live/stale_code.html", {"problem": STALE}, status=410)
+        return render(request, "live/stale_code.html", {"problem": STALE_CODE}, status=410)
     meeting = get_object_or_404(Meeting.objects.select_related("gallery"), pk=pk)
     member = policy.member_of(user, meeting.gallery, meeting.day)
     if not member or not meeting.takes_staff_camera:
-        problem = "This meeting is over." if member else f"You are signed in as {user}, who is not a member here."
+        not_a_member = _("You are signed in as %(user)s, who is not a member here.") % {"user": user}
+        problem = _("This meeting is over.") if member else not_a_member
         return render(request, "live/stale_code.html", {"problem": problem, "is_final": True}, status=403)
     context = {
         "place": f"{meeting}, {meeting.gallery}",
@@ -79,9 +84,15 @@ def by_code(request: HttpRequest, pk: int) -> HttpResponse:
         "may_skip_face": badges.may_skip_face(member, meeting.gallery),
     }
     if request.method == "POST" and context["may_skip_face"]:
-        door = self_service.Door(Source.CODE_ONLY, browser=browsers.identify(request.COOKIES), scan=scanned)
-        outcome = offers.taken(request.POST.get("choose", ""), door, member.pk)
-        outcome = outcome or self_service.arrive(door, member.pk, timezone.now(), [meeting], {})
-        greeting = greetings.after(outcome, member.name) | {"choices": offers.signed(outcome, door, member.pk)}
-        context |= {"greeting": greeting, "socket": ""}
+        door = Door(Source.CODE_ONLY, browser=browsers.identify(request.COOKIES), scan=scanned)
+        outcome = _check_in_without_face(request.POST.get("choose", ""), door, member, meeting)
+        context |= {"greeting": offers.greeting(outcome, door, member), "socket": ""}
     return browsers.remember(request, render(request, "live/check_in.html", context))
+
+
+def _check_in_without_face(offer: str, door: Door, member: Person, meeting: Meeting) -> Outcome:
+    """With no offer, or one that has lapsed, they arrive as if they had just scanned the code."""
+    try:
+        return offers.accept(offer, door, only_person=member.pk)[1]
+    except RefusedError:
+        return self_service.arrive(door, member.pk, timezone.now(), [meeting], {})

@@ -2,6 +2,7 @@ import { showPrompt } from "../check-in.js";
 import { Greeting } from "../greeting.js";
 import { Keypad } from "../keypad.js";
 import { byId, setText, Stage } from "../stage.js";
+import { gettext } from "../words.js";
 
 const GREETING_MS = 3000;
 const CHOOSING_MS = 8000;
@@ -16,12 +17,12 @@ const stage = new Stage({
   unattended: true,
   onReply({ faces, meetings, notice, greeting }) {
     if (keypad.isOpen || byKeypad) return;
-    const isOpen = meetings.length > 0 && !notice;
     setText(byId("meeting"), meetings.map(({ title, gallery }) => (gallery === place ? title : `${title}, ${gallery}`)).join(" · "));
     byId("use-pin").hidden = meetings.length === 0;
     greet(greeting);
-    if (!isOpen) return stage.cover(notice ? "Tap “PIN or badge” to check in." : `Nothing is open now. ${byId("next").textContent.trim()}`);
-    showPrompt(stage, { faces, greeting });
+    if (notice) stage.cover(gettext("Tap “PIN or badge” to check in."));
+    else if (!meetings.length) stage.cover([gettext("Nothing is open now."), byId("next").textContent.trim()].join(" "));
+    else showPrompt(stage, { faces, greeting });
   },
 });
 const place = document.querySelector("h1").textContent;
@@ -35,19 +36,22 @@ const panel = new Greeting(async (choose) => {
 /** Someone who is typing would fail every prompt. */
 function lookAway() {
   clearTimeout(keypadTimer);
-  greet((byKeypad = null));
+  byKeypad = null;
+  greet(null);
   stage.link.stop();
   stage.overlay.clear();
   stage.prompt("");
 }
 
 function lookAgain() {
-  greet((byKeypad = null));
+  byKeypad = null;
+  greet(null);
   if (stage.camera.isOn) stage.link.start();
 }
 
 function greetByKeypad(greeting) {
-  greet((byKeypad = greeting));
+  byKeypad = greeting;
+  greet(greeting);
   clearTimeout(keypadTimer);
   keypadTimer = setTimeout(lookAgain, greeting.done ? GREETING_MS : CHOOSING_MS);
 }
@@ -60,7 +64,7 @@ function greet(greeting) {
 
 function showTime() {
   const options = { hour: "2-digit", minute: "2-digit", hourCycle: "h23", timeZone: byId("clock").dataset.zone };
-  setText(byId("clock"), new Date().toLocaleTimeString([], options));
+  setText(byId("clock"), new Date().toLocaleTimeString(document.documentElement.lang, options));
 }
 
 function chime() {
@@ -75,7 +79,10 @@ function chime() {
 }
 
 byId("sound").checked = localStorage.getItem(SOUND) === "true";
-byId("sound").onchange = ({ target }) => (localStorage.setItem(SOUND, target.checked), chime());
+byId("sound").onchange = ({ target }) => {
+  localStorage.setItem(SOUND, target.checked);
+  chime();
+};
 byId("full-screen").hidden = !document.fullscreenEnabled;
 byId("full-screen").onclick = () => document.documentElement.requestFullscreen();
 showTime();
