@@ -1,14 +1,15 @@
 // Where frames come from: a webcam, or a photo or video file in its place.
 
-const BUSY = "The camera is in use by another program. Close that program, then try again.";
+import { fill, gettext } from "./words.js";
+
+const BUSY = gettext("The camera is in use by another program. Close that program, then try again.");
 const PROBLEMS = {
-  NotAllowedError: "This site may not use the camera. Allow it in the browser's address bar, then try again.",
-  NotFoundError: "No camera was found. Plug one in, then try again.",
+  NotAllowedError: gettext("This site may not use the camera. Allow it in the browser's address bar, then try again."),
+  NotFoundError: gettext("No camera was found. Plug one in, then try again."),
   NotReadableError: BUSY,
   AbortError: BUSY,
 };
-const PLAIN_HTTP =
-  "Browsers share the camera only over HTTPS or on localhost. Start the site with “faceweb serve --lan”, and open its https:// address.";
+const PLAIN_HTTP = gettext("Browsers share the camera only over HTTPS or on localhost. Start the site with “faceweb serve --lan”, and open its https:// address.");
 const CHOICE = "faceweb-camera";
 
 export class Camera {
@@ -32,7 +33,7 @@ export class Camera {
       stream = await navigator.mediaDevices.getUserMedia({ video: { ...which, width: 640, height: 480 } });
     } catch (error) {
       if (deviceId && ["OverconstrainedError", "NotFoundError"].includes(error.name)) return this.open(null);
-      const message = PROBLEMS[error.name] ?? `The camera could not be started (${error.name}).`;
+      const message = PROBLEMS[error.name] ?? fill(gettext("The camera could not be started (%(reason)s)."), { reason: error.name });
       throw Object.assign(new Error(message), { isBusy: message === BUSY, deviceId });
     }
     const [track] = stream.getVideoTracks();
@@ -55,7 +56,7 @@ export class Camera {
     try {
       await (isVideo ? this.video.play() : this.image.decode());
     } catch {
-      throw new Error("This browser cannot show that file. Try a JPEG, a PNG or an MP4.");
+      throw new Error(gettext("This browser cannot show that file. Try a JPEG, a PNG or an MP4."));
     }
   }
 

@@ -1,12 +1,33 @@
 // What to tell someone who is checking in with nobody watching.
 
+import { fill, gettext, pgettext } from "./words.js";
+
 // They face the screen, so their left is its left. That is also the way that their mirrored picture turns.
 const PROMPTS = {
-  ahead: { sentence: "look at the camera and hold still" },
-  left: { word: "Left", sentence: "turn your head to your left" },
-  right: { word: "Right", sentence: "turn your head to your right" },
-  up: { word: "Up", sentence: "tilt your head up" },
-  down: { word: "Down", sentence: "tilt your head down" },
+  ahead: {
+    named: gettext("%(name)s, look at the camera and hold still"),
+    unnamed: gettext("Now, look at the camera and hold still"),
+  },
+  left: {
+    word: pgettext("the way to turn", "Left"),
+    named: gettext("%(name)s, turn your head to your left"),
+    unnamed: gettext("Now, turn your head to your left"),
+  },
+  right: {
+    word: pgettext("the way to turn", "Right"),
+    named: gettext("%(name)s, turn your head to your right"),
+    unnamed: gettext("Now, turn your head to your right"),
+  },
+  up: {
+    word: pgettext("the way to turn", "Up"),
+    named: gettext("%(name)s, tilt your head up"),
+    unnamed: gettext("Now, tilt your head up"),
+  },
+  down: {
+    word: pgettext("the way to turn", "Down"),
+    named: gettext("%(name)s, tilt your head down"),
+    unnamed: gettext("Now, tilt your head down"),
+  },
 };
 const KEPT_MS = 800; // A face that is lost for a moment, halfway through a turn, keeps its prompt.
 
@@ -17,10 +38,10 @@ let lastAsked = { at: -Infinity };
 
 function instruction(faces) {
   const { challenge, person, hint } = faces.find((face) => face.challenge) ?? {};
-  if (challenge) return hint ?? `${person ?? "Now"}, ${PROMPTS[challenge].sentence}`;
+  if (challenge) return hint ?? (person ? fill(PROMPTS[challenge].named, { name: person }) : PROMPTS[challenge].unnamed);
   const [nearest] = [...faces].sort((first, second) => second.box[2] - first.box[2]);
-  if (nearest?.settled && !nearest.person) return nearest.hint ?? "Not recognised. Use your PIN or badge, or ask the staff.";
-  return nearest?.hint ?? "Look at the camera to check in";
+  if (nearest?.settled && !nearest.person) return nearest.hint ?? gettext("Not recognised. Use your PIN or badge, or ask the staff.");
+  return nearest?.hint ?? gettext("Look at the camera to check in");
 }
 
 /** Show a reply's prompt, in words and as an arrow. A greeting takes its place. */

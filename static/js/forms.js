@@ -1,5 +1,7 @@
 // Small conveniences, asked for with data- attributes.
 
+import { fill, gettext } from "./words.js";
+
 document.addEventListener("click", (event) => {
   const control = event.target.closest("[data-confirm], [data-print], [data-tick-all], [data-copy]");
   if (!control) return;
@@ -9,7 +11,7 @@ document.addEventListener("click", (event) => {
   if ("tickAll" in dataset) {
     for (const box of control.form.querySelectorAll(`input[name="${dataset.tickAll}"]`)) box.checked = control.checked;
   }
-  if ("copy" in dataset) navigator.clipboard?.writeText(dataset.copy).then(() => (control.textContent = "Copied"));
+  if ("copy" in dataset) navigator.clipboard?.writeText(dataset.copy).then(() => (control.textContent = gettext("Copied")));
 });
 
 // An upload can take a while, so say that it is under way, and refuse at once one that the server would.
@@ -19,7 +21,8 @@ document.addEventListener("submit", (event) => {
   const files = [...event.target.querySelectorAll("input[type=file]")].flatMap((input) => [...input.files]);
   const limit = Number(note.dataset.uploadLimit);
   const tooLarge = files.reduce((sum, file) => sum + file.size, 0) > limit * 2 ** 20;
-  note.textContent = tooLarge ? `That is more than ${limit} MB. Send it in smaller parts.` : "Uploading…";
+  const refusal = fill(gettext("That is more than %(megabytes)s MB. Send it in smaller parts."), { megabytes: limit });
+  note.textContent = tooLarge ? refusal : gettext("Uploading…");
   if (tooLarge) event.preventDefault();
 });
 

@@ -1,10 +1,11 @@
 // Checking in at a kiosk by PIN, or by a badge held up to the camera. A barcode scanner can type into it too.
 
 import { byId, setText } from "./stage.js";
+import { gettext } from "./words.js";
 
 const IDLE_MS = 20_000;
 const SCAN_MS = 300;
-const OFFLINE = "The server cannot be reached. Try again, or ask the staff to mark you.";
+const OFFLINE = gettext("The server cannot be reached. Try again, or ask the staff to mark you.");
 
 export class Keypad {
   #dialog = byId("keypad");
@@ -14,13 +15,19 @@ export class Keypad {
 
   constructor(camera, { onOpen, onGreeting, onClose }) {
     Object.assign(this, { camera, onGreeting });
-    byId("use-pin").onclick = () => (onOpen(), this.#open());
+    byId("use-pin").onclick = () => {
+      onOpen();
+      this.#open();
+    };
     this.#dialog.onclose = onClose;
     byId("pin-cancel").onclick = () => this.#dialog.close();
     byId("pin-delete").onclick = () => this.#type(this.#input.value.slice(0, -1));
     for (const key of this.#form.querySelectorAll("button[value]")) key.onclick = () => this.#type(this.#input.value + key.value);
     this.#input.oninput = () => this.#type(this.#input.value);
-    this.#form.onsubmit = (event) => (event.preventDefault(), this.#submit());
+    this.#form.onsubmit = (event) => {
+      event.preventDefault();
+      this.#submit();
+    };
   }
 
   get isOpen() {

@@ -1,6 +1,7 @@
 // The socket: one frame in flight, few of a still scene, smaller ones on a slow link, and reconnection by itself.
 
 import { Motion } from "./motion.js";
+import { gettext } from "./words.js";
 
 const LEVELS = [
   { side: 640, quality: 0.8 },
@@ -11,10 +12,16 @@ const FRAME_MS = 100;
 const WATCH_MS = 50; // between two looks for motion
 const SLOW_MS = 300;
 const QUICK_MS = 130;
+const SLOW_REPLIES = 3; // in a row, after which frames get smaller
+const QUICK_REPLIES = 30; // and larger again
 const SILENT_MS = 10_000;
-const FINAL = { 4408: "Your time as a guest is up. Try again for another turn." };
-const PASSING = { 4503: "The site is busy. Waiting for a free place…" };
-const OFFLINE = "The server cannot be reached. Trying again…";
+const MIN_RETRY_MS = 300;
+const MAX_RETRY_MS = 4000;
+const PROBE_MS = 3000;
+// By the socket's close code: after the first kind it stays closed, and after the second it opens again.
+const FINAL = { 4408: gettext("Your time as a guest is up. Try again for another turn.") };
+const TEMPORARY = { 4503: gettext("The site is busy. Waiting for a free place…") };
+const OFFLINE = gettext("The server cannot be reached. Trying again…");
 
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
@@ -41,9 +48,9 @@ export class Link {
       const code = await this.#connect();
       if (run !== this.#run) return;
       if (FINAL[code]) return this.on.ended(FINAL[code]);
-      this.on.down(PASSING[code] ?? OFFLINE);
+      this.on.down(TEMPORARY[code] ?? OFFLINE);
       if (await this.#isRefused()) return location.reload();
-      await sleep(Math.min(300 * 2 ** this.#failures++, 4000));
+      await sleep(Math.min(MIN_RETRY_MS * 2 ** this.#failures++, MAX_RETRY_MS));
     }
   }
 
@@ -62,19 +69,26 @@ export class Link {
     const socket = (this.#socket = new WebSocket(location.origin.replace("http", "ws") + this.path));
     return new Promise((resolve) => {
       let frame, sentAt, watchdog;
-      const expectNews = () => {
-        watchdog = setTimeout(() => (socket.close(), resolve()), SILENT_MS);
+      const expectReply = () => {
+        watchdog = setTimeout(() => {
+          socket.close();
+          resolve();
+        }, SILENT_MS);
       };
       const send = async () => {
         while (socket.readyState === WebSocket.OPEN && !(frame = await this.camera.capture(LEVELS[this.#level]))) {
-          await sleep(100);
+          await sleep(FRAME_MS);
         }
         if (socket.readyState !== WebSocket.OPEN) return;
         [sentAt, this.#isAnswerAwaited] = [performance.now(), false];
         socket.send(frame.jpeg);
-        expectNews();
+        expectReply();
       };
-      socket.onopen = () => (clearTimeout(watchdog), this.on.open?.(), send());
+      socket.onopen = () => {
+        clearTimeout(watchdog);
+        this.on.open?.();
+        send();
+      };
       socket.onmessage = async ({ data }) => {
         const [reply, delay] = [JSON.parse(data), performance.now() - sentAt];
         clearTimeout(watchdog);
@@ -84,8 +98,11 @@ export class Link {
         await this.#untilWanted(reply, sentAt, socket);
         send();
       };
-      socket.onclose = ({ code }) => (clearTimeout(watchdog), resolve(code));
-      expectNews();
+      socket.onclose = ({ code }) => {
+        clearTimeout(watchdog);
+        resolve(code);
+      };
+      expectReply();
     });
   }
 
@@ -102,9 +119,9 @@ export class Link {
   }
 
   #adapt(delay) {
-    this.#delays = [...this.#delays.slice(-29), delay];
-    const isSlow = this.#delays.length >= 3 && this.#delays.slice(-3).every((each) => each > SLOW_MS);
-    const isQuick = this.#delays.length === 30 && this.#delays.every((each) => each < QUICK_MS);
+    this.#delays = [...this.#delays, delay].slice(-QUICK_REPLIES);
+    const isSlow = this.#delays.length >= SLOW_REPLIES && this.#delays.slice(-SLOW_REPLIES).every((each) => each > SLOW_MS);
+    const isQuick = this.#delays.length === QUICK_REPLIES && this.#delays.every((each) => each < QUICK_MS);
     if (!isSlow && !isQuick) return;
     this.#level = Math.max(Math.min(this.#level + (isSlow ? 1 : -1), LEVELS.length - 1), 0);
     this.#delays = [];
@@ -113,7 +130,7 @@ export class Link {
   /** A browser does not say why a socket was refused, but an ordinary request does. */
   async #isRefused() {
     const timeout = new AbortController();
-    setTimeout(() => timeout.abort(), 3000);
+    setTimeout(() => timeout.abort(), PROBE_MS);
     try {
       const response = await fetch(this.probe, { method: "HEAD", signal: timeout.signal });
       return response.redirected || [403, 404].includes(response.status);

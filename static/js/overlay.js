@@ -1,5 +1,7 @@
 // Boxes and names over the picture.
 
+import { gettext } from "./words.js";
+
 export class Overlay {
   mirrored = true;
   #shown = new Map();
@@ -15,7 +17,7 @@ export class Overlay {
       const box = this.#place(`face ${face.track ?? index}`, previous, face.box, frame);
       const state = face.person ? "named" : face.settled ? "unknown" : "";
       box.className = `box ${state} ${face.box[1] + face.box[3] > 0.85 * frame.height ? "low" : ""}`;
-      box.firstChild.textContent = face.person ?? face.hint ?? (face.settled ? "unknown" : "");
+      box.firstChild.textContent = face.person ?? face.hint ?? (face.settled ? gettext("unknown") : "");
     });
     outlines.forEach((outline, index) => {
       const box = this.#place(`outline ${index}`, previous, outline.box, frame);

@@ -4,6 +4,10 @@ import { Camera } from "./camera.js";
 import { Link } from "./link.js";
 import { Overlay } from "./overlay.js";
 import { WakeLock } from "./wake-lock.js";
+import { fill, gettext } from "./words.js";
+
+const RETRY_MS = 5000; // for a camera that nobody watches
+const FIGURES_MS = 2000; // over which the rate and the delay are averaged
 
 export const byId = (id) => document.getElementById(id);
 
@@ -16,7 +20,7 @@ export class Stage {
   constructor({ onReply, onOpen, unattended = false }) {
     this.unattended = unattended;
     this.overlay = new Overlay(byId("overlay"));
-    this.camera = new Camera(byId("video"), byId("still"), () => this.fail("The camera was disconnected."));
+    this.camera = new Camera(byId("video"), byId("still"), () => this.fail(gettext("The camera was disconnected.")));
     this.link = new Link(this.#element.dataset.socket, this.#element.dataset.probe ?? location.href, this.camera, {
       open: onOpen,
       reply: (reply, frame, delay) => {
@@ -34,7 +38,7 @@ export class Stage {
   async start(deviceId) {
     clearTimeout(this.#retry);
     this.#wakeLock.hold();
-    this.cover("Starting the camera… Allow it if the browser asks.");
+    this.cover(gettext("Starting the camera… Allow it if the browser asks."));
     try {
       const settings = await this.camera.open(deviceId);
       if (!settings) return;
@@ -52,14 +56,17 @@ export class Stage {
 
   async #listCameras(chosen) {
     const cameras = await this.camera.choices();
-    const options = cameras.map((each, index) => new Option(each.label || `Camera ${index + 1}`, each.deviceId));
+    const options = cameras.map(({ label, deviceId }, index) => {
+      return new Option(label || fill(gettext("Camera %(number)s"), { number: index + 1 }), deviceId);
+    });
     byId("camera-choice").replaceChildren(...options);
     Object.assign(byId("camera-choice"), { value: chosen, hidden: options.length < 2 });
     return options;
   }
 
   #cameraButton({ text, value }) {
-    return Object.assign(document.createElement("button"), { type: "button", textContent: `Use ${text}`, onclick: () => this.start(value) });
+    const textContent = fill(gettext("Use %(camera)s"), { camera: text });
+    return Object.assign(document.createElement("button"), { type: "button", textContent, onclick: () => this.start(value) });
   }
 
   async showFile(file) {
@@ -80,8 +87,8 @@ export class Stage {
   }
 
   fail(message) {
-    this.stop(message, "Try again");
-    if (this.unattended) this.#retry = setTimeout(() => this.start(), 5000);
+    this.stop(message, gettext("Try again"));
+    if (this.unattended) this.#retry = setTimeout(() => this.start(), RETRY_MS);
   }
 
   /** Put a message in place of the picture or, with none, take it away. */
@@ -112,12 +119,16 @@ export class Stage {
     this.#element.style.setProperty("--ratio", frame.width / frame.height);
     this.overlay.draw(reply.faces, frame, reply.stages?.outlines);
     const now = performance.now();
-    this.#replies = [...this.#replies.filter(({ at }) => now - at < 2000), { at: now, delay }];
+    this.#replies = [...this.#replies.filter(({ at }) => now - at < FIGURES_MS), { at: now, delay }];
     const count = this.#replies.length;
     if (count < 2) return setText(byId("figures"), reply.method ?? "");
     const rate = (1000 * (count - 1)) / (now - this.#replies[0].at);
     const mean = this.#replies.reduce((sum, each) => sum + each.delay, 0) / count;
-    const figures = [`${rate.toFixed(0)} frames a second`, `${mean.toFixed(0)} ms delay`, reply.method];
+    const figures = [
+      fill(gettext("%(rate)s frames a second"), { rate: rate.toFixed(0) }),
+      fill(gettext("%(delay)s ms delay"), { delay: mean.toFixed(0) }),
+      reply.method,
+    ];
     byId("figures").textContent = figures.filter(Boolean).join(" · ");
   }
 }

@@ -1,13 +1,14 @@
 import { showPrompt } from "../check-in.js";
 import { Greeting } from "../greeting.js";
 import { byId, setText, Stage } from "../stage.js";
+import { gettext } from "../words.js";
 
 const stage = new Stage({
   onReply({ faces, meeting, notice, greeting }) {
     panel.show(greeting);
     if (greeting?.done && !greeting.choices.length) finish(greeting);
     else if (greeting?.paused) pause(greeting);
-    else if (notice || !meeting) stage.stop(notice ?? "No meeting is open now.", "Try again");
+    else if (notice || !meeting) stage.stop(notice ?? gettext("No meeting is open now."), gettext("Try again"));
     else showPrompt(stage, { faces, greeting });
   },
 });
@@ -15,7 +16,7 @@ const panel = new Greeting((choose) => stage.link.tell({ choose }));
 
 function pause({ text, detail }) {
   panel.show(null);
-  stage.stop(`${text} ${detail}`, "Try again");
+  stage.stop(`${text} ${detail}`, gettext("Try again"));
   byId("without-face")?.removeAttribute("hidden");
 }
 
