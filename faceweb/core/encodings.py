@@ -4,20 +4,23 @@ import itertools
 import re
 from dataclasses import dataclass
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
 from faceweb.core.errors import RefusedError
 
 WESTERN = "cp1252"
 UNICODE = ["utf-8", "utf-8-sig", "utf-16"]
 LABELS = {
-    WESTERN: "Western European",
-    "mac-roman": "Western European, from a Mac",
-    "cp1250": "Central European",
-    "cp1251": "Cyrillic",
-    "cp1253": "Greek",
-    "cp1254": "Turkish",
-    "cp1255": "Hebrew",
-    "cp1256": "Arabic",
-    "cp1257": "Baltic",
+    WESTERN: gettext_lazy("Western European"),
+    "mac-roman": gettext_lazy("Western European, from a Mac"),
+    "cp1250": gettext_lazy("Central European"),
+    "cp1251": gettext_lazy("Cyrillic"),
+    "cp1253": gettext_lazy("Greek"),
+    "cp1254": gettext_lazy("Turkish"),
+    "cp1255": gettext_lazy("Hebrew"),
+    "cp1256": gettext_lazy("Arabic"),
+    "cp1257": gettext_lazy("Baltic"),
 }
 WESTERN_LETTERS = set("àáâãäåæçèéêëìíîïñòóôõöøùúûüÿßœ\N{NO-BREAK SPACE}")
 WESTERN_PUNCTUATION = re.compile(rb"\x92(?=[A-Z])| [\x96\x97] ")  # the apostrophe of O'Neil, and a dash between words
@@ -26,7 +29,7 @@ MIN_LEAD_WITH_WESTERN_LETTERS = 0.9
 MIN_LEAD = 1.6  # with other letters: short Turkish lists pass for Icelandic ones up to about 1.4
 SAMPLE_LINES = 3
 SAMPLE_WIDTH = 60
-UNREADABLE = "The file is not text that can be read. Save it as “CSV UTF-8” or XLSX."
+UNREADABLE = gettext_lazy("The file is not text that can be read. Save it as “CSV UTF-8” or XLSX.")
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class AmbiguousEncodingError(RefusedError):
     """The file does not say which alphabet it is in. `readings` has the likeliest first."""
 
     def __init__(self, readings: list[Reading]) -> None:
-        super().__init__("The file does not say which encoding it has, and its letters can be read in several ways.")
+        super().__init__(_("The file does not say which encoding it has, and its letters can be read in several ways."))
         self.readings = readings
 
 
@@ -49,9 +52,10 @@ def decode(data: bytes, encoding: str | None = None) -> str:
     try:
         return data.decode(encoding).removeprefix("\ufeff")
     except LookupError:
-        raise RefusedError(f"There is no encoding called “{encoding}”.") from None
+        raise RefusedError(_("There is no encoding called “%(encoding)s”.") % {"encoding": encoding}) from None
     except UnicodeError:
-        raise RefusedError(f"The file cannot be read as {encoding}. Save it as “CSV UTF-8” or XLSX.") from None
+        problem = _("The file cannot be read as %(encoding)s. Save it as “CSV UTF-8” or XLSX.")
+        raise RefusedError(problem % {"encoding": encoding}) from None
 
 
 def detect(data: bytes) -> str:
@@ -91,7 +95,7 @@ def readings(data: bytes, encodings: list[str]) -> list[Reading]:
     for name in encodings:
         letters = special.decode(name, "replace")
         if "\N{REPLACEMENT CHARACTER}" not in letters:
-            found.setdefault(letters, Reading(name, LABELS[name], sample.decode(name)))
+            found.setdefault(letters, Reading(name, str(LABELS[name]), sample.decode(name)))
     return list(found.values())
 
 

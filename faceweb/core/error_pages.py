@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from django.db import DatabaseError, DataError, InterfaceError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
 from faceweb.core.conflicts import is_conflict
 from faceweb.core.errors import RefusedError
@@ -15,33 +17,37 @@ from faceweb.core.errors import RefusedError
 class Problem:
     status: int
     code: str
-    title: str
-    message: str
+    title: StrOrPromise
+    message: StrOrPromise
 
 
 NOT_FOUND = Problem(
-    404, "not_found", "Nothing here", "The address, or a value in the request, names nothing that exists."
+    404, "not_found", _("Nothing here"), _("The address, or a value in the request, names nothing that exists.")
 )
 BAD_REQUEST = Problem(
     400,
     "parse_error",
-    "That request cannot be used",
-    "It was too large, or it came to an address that this site does not answer to. "
-    "To reach the site from another machine, start it with --lan or set FACEWEB_URL.",
+    _("That request cannot be used"),
+    _(
+        "It was too large, or it came to an address that this site does not answer to. "
+        "To reach the site from another machine, start it with --lan or set FACEWEB_URL."
+    ),
 )
 CONFLICT = Problem(
     409,
     "refused",
-    "Someone else changed this",
-    "It was changed or erased at the same moment, so your change was not saved. Reload, and try again.",
+    _("Someone else changed this"),
+    _("It was changed or erased at the same moment, so your change was not saved. Reload, and try again."),
 )
 UNAVAILABLE = Problem(
     503,
     "unavailable",
-    "The database cannot be used just now",
-    "It is busy, away or out of disk space, so your change was not saved. Try again in a minute.",
+    _("The database cannot be used just now"),
+    _("It is busy, unreachable or out of disk space, so your change was not saved. Try again in a minute."),
 )
-FAULT = Problem(500, "error", "Something went wrong", "Try again. If it happens again, the server's log says where.")
+FAULT = Problem(
+    500, "error", _("Something went wrong"), _("Try again. If it happens again, the server's log says where.")
+)
 
 
 def answer(request: HttpRequest, problem: Problem) -> HttpResponse:
@@ -62,7 +68,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
     if _is_impossible_value(error):
         return answer(request, NOT_FOUND)
     if isinstance(error, RefusedError):
-        return answer(request, Problem(409, "refused", "That cannot be done", str(error)))
+        return answer(request, Problem(409, "refused", _("That cannot be done"), str(error)))
     if is_conflict(error):
         return answer(request, CONFLICT)
     return answer(request, UNAVAILABLE if isinstance(error, DatabaseError | InterfaceError) else FAULT)

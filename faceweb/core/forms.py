@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 from django.forms.renderers import TemplatesSetting
+from django.utils.translation import gettext_lazy as _
 
 MAX_PERIOD = timedelta(days=731)
 
@@ -44,17 +45,17 @@ class DayField(forms.DateField):
     def validate(self, value: date | None) -> None:
         super().validate(value)
         if value and not 2000 <= value.year <= 2200:
-            raise forms.ValidationError("Check the year.")
+            raise forms.ValidationError(_("Check the year."))
 
 
 class DaysForm(forms.Form):
     """A first day, and a last one that may be left out."""
 
-    first_day = DayField()
-    last_day = DayField(required=False, help_text="Leave it empty for a single day.")
+    first_day = DayField(label=_("First day"))
+    last_day = DayField(label=_("Last day"), required=False, help_text=_("Leave it empty for a single day."))
 
     def clean_last_day(self) -> date | None:
         first, last = self.cleaned_data.get("first_day"), self.cleaned_data["last_day"]
         if first and last and not first <= last <= first + MAX_PERIOD:
-            raise forms.ValidationError("It must be after the first day, and within two years of it.")
+            raise forms.ValidationError(_("It must be after the first day, and within two years of it."))
         return last or first

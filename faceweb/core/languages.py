@@ -8,6 +8,7 @@ from collections.abc import Callable
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.utils import translation
+from django.utils.formats import number_format
 from django.utils.translation.trans_real import parse_accept_lang_header
 
 ENGLISH = "en-gb"
@@ -23,6 +24,11 @@ def asked_for(accept_language: str) -> str | None:
 
 def of_browser(request: HttpRequest) -> str | None:
     return asked_for(request.headers.get("Accept-Language", ""))
+
+
+def grouped(number: int) -> str:
+    """With the active language's mark between thousands."""
+    return number_format(number, force_grouping=True)
 
 
 def choose_language(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:

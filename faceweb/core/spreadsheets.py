@@ -8,6 +8,7 @@ from typing import IO, Any
 
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
 
 from faceweb.core.errors import RefusedError
 
@@ -65,7 +66,7 @@ def _write_row(sheet: Any, number: int, row: Cells) -> None:
         if cell not in (None, ""):
             write = sheet.write_string if isinstance(cell, str) else sheet.write_number
             if write(number, column, cell) < 0:  # XlsxWriter only returns a code when it drops or cuts a cell.
-                raise RefusedError("A cell or a row is too long for Excel. Export it as CSV.")
+                raise RefusedError(_("A cell or a row is too long for Excel. Export it as CSV."))
 
 
 def download(name: str, kind: str, rows: Rows) -> HttpResponse:

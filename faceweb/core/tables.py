@@ -6,9 +6,12 @@ import itertools
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
+from django.utils.translation import gettext as _
+
 from faceweb.core.cells import DateCell
 from faceweb.core.encodings import AmbiguousEncodingError, Reading, decode
 from faceweb.core.errors import RefusedError
+from faceweb.core.languages import grouped
 from faceweb.core.spreadsheets import unescaped
 
 __all__ = ["MAX_BYTES", "AmbiguousEncodingError", "DateCell", "Line", "Reading", "Table", "read_tables"]
@@ -33,9 +36,9 @@ def read_tables(data: bytes, encoding: str | None = None, *, known_titles: Ratin
     Raises `RefusedError`, or `AmbiguousEncodingError` if `encoding` is needed.
     """
     if len(data) > MAX_BYTES:
-        raise RefusedError(f"The file is larger than {MAX_BYTES // 2**20} MB.")
+        raise RefusedError(_("The file is larger than %(megabytes)s MB.") % {"megabytes": MAX_BYTES // 2**20})
     if data.startswith(OLD_WORKBOOK):
-        raise RefusedError("This is an old .xls file, or it has a password. Save it as XLSX or CSV without one.")
+        raise RefusedError(_("This is an old .xls file, or it has a password. Save it as XLSX or CSV without one."))
     if data.startswith(WORKBOOK):
         return _sheets(data, known_titles)
     table = _text_table(decode(data, encoding), known_titles)
@@ -59,7 +62,7 @@ def _bounded(lines: Iterable[Line]) -> Table:
     """Only filled rows count, since formatting can leave a million empty ones."""
     table = list(itertools.islice(lines, MAX_ROWS + HEADER_WITHIN + 1))
     if len(table) > MAX_ROWS + HEADER_WITHIN:
-        raise RefusedError(f"The file has more than {MAX_ROWS:,} rows. Split it.")
+        raise RefusedError(_("The file has more than %(limit)s rows. Split it.") % {"limit": grouped(MAX_ROWS)})
     return table
 
 
@@ -67,7 +70,7 @@ def _text_table(text: str, known_titles: Rating) -> Table:
     def fit(delimiter: str) -> tuple[int, int, int]:
         """The right delimiter splits most rows into the same number of cells."""
         top = list(itertools.islice(_split(text, delimiter, must_end=False), HEADER_WITHIN))
-        widths = Counter(len(cells) for _, cells in top if len(cells) > 1)
+        widths = Counter(len(cells) for _line, cells in top if len(cells) > 1)
         rows, width = max(((rows, width) for width, rows in widths.items()), default=(0, 0))
         return known_titles(top), rows, width
 
@@ -82,7 +85,8 @@ def _split(text: str, delimiter: str, *, must_end: bool) -> Iterator[Line]:
         for line, cells in enumerate(reader, 1):
             if cells and "".join(cells).strip():
                 if len(cells) > MAX_CELLS_IN_A_ROW:
-                    raise RefusedError(f"Line {line} has more than {MAX_CELLS_IN_A_ROW:,} cells.")
+                    problem = _("Line %(line)s has more than %(limit)s cells.")
+                    raise RefusedError(problem % {"line": line, "limit": grouped(MAX_CELLS_IN_A_ROW)})
                 yield line, [unescaped(cell) for cell in cells]
     except csv.Error:
         raise _never_ends(reader.line_num) from None
@@ -91,4 +95,4 @@ def _split(text: str, delimiter: str, *, must_end: bool) -> Iterator[Line]:
 
 
 def _never_ends(line: int) -> RefusedError:
-    return RefusedError(f"Line {line} has a cell that never ends. Is a quotation mark missing?")
+    return RefusedError(_("Line %(line)s has a cell that never ends. Is a quotation mark missing?") % {"line": line})

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import IO
 from xml.parsers import expat
 
+from django.utils.translation import gettext, gettext_lazy
+
 from faceweb.core import zips
 from faceweb.core.errors import RefusedError
 
@@ -15,7 +17,9 @@ MAX_INDEX_ELEMENTS = 20_000  # in a part that only lists sheets or other parts
 MAX_DEPTH = 64
 MAX_NAMES = 5000  # of elements and attributes
 MAX_TAG_BYTES = 2**20
-TOO_INTRICATE = "The workbook is too large to read. Copy the cells that you need into a new one, or save them as CSV."
+TOO_INTRICATE = gettext_lazy(
+    "The workbook is too large to read. Copy the cells that you need into a new one, or save them as CSV."
+)
 
 Attributes = dict[str, str]
 
@@ -44,7 +48,8 @@ class Package:
     def __init__(self, file: IO[bytes]) -> None:
         self._archive = zips.open_zip(file)
         if sum(entry.file_size for entry in self._archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise RefusedError(f"The workbook unpacks to more than {MAX_UNPACKED_BYTES // 2**20} MB.")
+            problem = gettext("The workbook unpacks to more than %(megabytes)s MB.")
+            raise RefusedError(problem % {"megabytes": MAX_UNPACKED_BYTES // 2**20})
         self._unread = {entry.filename.replace("\\", "/"): entry for entry in self._archive.infolist()}
         self._elements = 0
 

@@ -12,6 +12,7 @@ from functools import cache
 from typing import IO, Any
 from xml.parsers import expat
 
+from django.utils.translation import gettext
 from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
 from openpyxl.utils import column_index_from_string
 from openpyxl.utils import datetime as dates
@@ -42,7 +43,8 @@ def sheets_of(file: IO[bytes]) -> list[Generator[Line, None, None]]:
         [book] = [link.part for link in package.links("") if link.kind == "officeDocument"]
         index, links = package.index(book, "sheet", "workbookPr"), package.links(book)
         if len(index["sheet"]) > MAX_SHEETS:
-            raise RefusedError(f"The workbook has more than {MAX_SHEETS} sheets. Keep only the one that you mean.")
+            problem = gettext("The workbook has more than %(limit)s sheets. Keep only the one that you mean.")
+            raise RefusedError(problem % {"limit": MAX_SHEETS})
         shared, styles = _SharedStrings(), _Styles()
         parts = {link.kind: link.part for link in links}
         if "sharedStrings" in parts:
@@ -74,7 +76,7 @@ def _refusing_damage() -> Iterator[None]:
     try:
         yield
     except (DamagedZipError, expat.ExpatError, LookupError, ValueError, OverflowError):
-        raise RefusedError("The file is damaged, or it is not an XLSX workbook.") from None
+        raise RefusedError(gettext("The file is damaged, or it is not an XLSX workbook.")) from None
 
 
 class _Styles(Handler):
@@ -148,7 +150,8 @@ class _Values:
             text = self._strings[int(stored)] if kind == "s" else stored
         self._characters += len(text)
         if self._characters > MAX_CHARACTERS:
-            raise RefusedError(f"The workbook's cells hold more than {MAX_CHARACTERS // 10**6} million characters.")
+            problem = gettext("The workbook's cells hold more than %(limit)s million characters.")
+            raise RefusedError(problem % {"limit": MAX_CHARACTERS // 10**6})
         if kind == "n":
             return text
         if kind == "e":

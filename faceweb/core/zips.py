@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, cast
 
+from django.utils.translation import gettext as _
+
 from faceweb.core.errors import RefusedError
 from recognition.metered_file import MeteredFile, OverreadError
 
@@ -51,9 +53,9 @@ def open_zip(file: IO[bytes]) -> zipfile.ZipFile:
         try:
             archive = zipfile.ZipFile(cast(IO[bytes], metered))
         except OverreadError:
-            raise RefusedError("The file has too many files inside it. Send it in smaller parts.") from None
+            raise RefusedError(_("The file has too many files inside it. Send it in smaller parts.")) from None
         except UnicodeDecodeError:
-            raise RefusedError("A name in the ZIP is damaged. Zip the files again.") from None
+            raise RefusedError(_("A name in the ZIP is damaged. Zip the files again.")) from None
     for entry in archive.infolist():
         # macOS writes UTF-8 without saying so. Bytes that are not UTF-8 are kept as surrogates.
         if not entry.flag_bits & UTF8_FLAG and entry.filename == entry.orig_filename:
