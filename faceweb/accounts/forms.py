@@ -3,7 +3,9 @@ from typing import Any
 from axes.handlers.proxy import AxesProxyHandler
 from django import forms
 from django.contrib.auth import authenticate
-from django.contrib.auth.forms import AuthenticationForm, UserCreationForm
+from django.contrib.auth.forms import AuthenticationForm, PasswordResetForm, UserCreationForm
+from django.utils import translation
+from django.utils.translation import gettext_lazy as _
 
 from faceweb.accounts.emails import accounts_called
 from faceweb.accounts.models import User
@@ -15,8 +17,8 @@ class AccountForm(UserCreationForm[User]):
     class Meta:
         model = User
         fields = ["username", "email"]
-        labels = {"email": "Email (optional)"}
-        help_texts = {"username": "", "email": "To sign in with, and to reset a forgotten password."}
+        labels = {"email": _("Email (optional)")}
+        help_texts = {"username": "", "email": _("To sign in with, and to reset a forgotten password.")}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -24,13 +26,13 @@ class AccountForm(UserCreationForm[User]):
 
     def clean_username(self) -> str:
         if User.objects.filter(email__iexact=self.cleaned_data["username"]).exists():
-            raise forms.ValidationError("That is another account's email address. Choose a different user name.")
+            raise forms.ValidationError(_("That is another account's email address. Choose a different user name."))
         return super().clean_username()
 
     def clean_email(self) -> str:
         email: str = self.cleaned_data["email"]
         if User.objects.filter(username__iexact=email).exists():
-            raise forms.ValidationError("That is another account's user name. Sign in with it, or leave this empty.")
+            raise forms.ValidationError(_("That is another account's user name. Sign in with it, or leave this empty."))
         return email
 
 
@@ -39,12 +41,14 @@ class SignInForm(AuthenticationForm):
 
     error_messages = {
         **AuthenticationForm.error_messages,
-        "invalid_login": "No account has that name and password. If two accounts share your email, use your user name.",
+        "invalid_login": _(
+            "No account has that name and password. If two accounts share your email, use your user name."
+        ),
     }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["username"].label = "Username or email"
+        self.fields["username"].label = _("Username or email")
         self.fields["username"].widget.attrs["maxlength"] = MAX_EMAIL_LENGTH
 
     def clean(self) -> dict[str, Any]:
@@ -65,3 +69,12 @@ class SignInForm(AuthenticationForm):
         for account in others:
             authenticate(self.request, username=account.username, password=password)
         return first
+
+
+class ResetForm(PasswordResetForm):
+    def send_mail(
+        self, subject_template_name: str, email_template_name: str, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> None:
+        """In the account's language. If it has none yet, the asker's is the best guess."""
+        with translation.override(context["user"].last_language or translation.get_language()):
+            super().send_mail(subject_template_name, email_template_name, context, *args, **kwargs)

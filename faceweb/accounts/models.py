@@ -9,6 +9,7 @@ from django.conf import settings
 from django.contrib.auth.models import AbstractUser, Group, Permission
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 STAFF_PERMISSIONS = (
     *("view_gallery", "add_gallery", "change_gallery", "view_modelversion", "view_job"),
@@ -23,16 +24,18 @@ def digest(secret: str) -> str:
 
 
 class Role(models.TextChoices):
-    ADMINISTRATOR = "administrator", "Administrator: everything"
-    STAFF = "staff", "Staff: their own galleries"
-    MEMBER = "member", "Member: their own record"
+    ADMINISTRATOR = "administrator", _("Administrator: everything")
+    STAFF = "staff", _("Staff: their own galleries")
+    MEMBER = "member", _("Member: their own record")
 
 
 class User(AbstractUser):
     draws_on_site = models.BooleanField(
-        "may add any of the site's people",
+        _("may add any of the site's people"),
         default=False,
-        help_text="For staff whose students take other courses. Without it, an administrator approves each such list.",
+        help_text=_(
+            "For staff whose students take other courses. Without it, an administrator approves each such list."
+        ),
     )
     last_language = models.CharField(max_length=10, default="", db_default="", editable=False)
 
@@ -78,24 +81,25 @@ class AuditEntry(models.Model):
     """It refers to people by number and never by name, so that it may outlive them."""
 
     class Action(models.TextChoices):
-        EXPORT = "export"
-        ERASURE = "erasure"
-        REQUEST = "request", "Erasure request"
-        ROLE = "role"
-        SIGN_ON = "sign-on", "Single sign-on"
-        KEY = "key"
-        SHARING = "sharing", "Shared people"
-        GALLERY = "gallery"
-        MERGE = "merge"
-        RESTORE = "restore"
+        EXPORT = "export", _("Export")
+        ERASURE = "erasure", _("Erasure")
+        REQUEST = "request", _("Erasure request")
+        ROLE = "role", _("Role")
+        SIGN_ON = "sign-on", _("Single sign-on")
+        KEY = "key", _("Key")
+        SHARING = "sharing", _("Shared people")
+        GALLERY = "gallery", _("Gallery")
+        MERGE = "merge", _("Merge")
+        RESTORE = "restore", _("Restore")
 
-    at = models.DateTimeField(default=timezone.now, db_index=True)
-    by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
-    action = models.CharField(max_length=10, choices=Action)
-    detail = models.CharField(max_length=200)
+    at = models.DateTimeField(_("time"), default=timezone.now, db_index=True)
+    by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+", verbose_name=_("account"))
+    action = models.CharField(_("action"), max_length=10, choices=Action)
+    detail = models.CharField(_("detail"), max_length=200)
 
     class Meta:
-        verbose_name_plural = "audit log"
+        verbose_name = _("audit entry")
+        verbose_name_plural = _("audit log")
 
     def __str__(self) -> str:
         return self.detail

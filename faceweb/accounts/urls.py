@@ -14,11 +14,7 @@ urlpatterns = [
     path("sign-out/", auth.LogoutView.as_view(), name="logout"),
     path("password/", auth.PasswordChangeView.as_view(**page("password")), name="password_change"),
     path("password/done/", auth.PasswordChangeDoneView.as_view(**page("password_done")), name="password_change_done"),
-    path(
-        "password/reset/",
-        views.reset_password,
-        name="password_reset",
-    ),
+    path("password/reset/", views.reset_password, name="password_reset"),
     path("password/reset/sent/", auth.PasswordResetDoneView.as_view(**page("reset_sent")), name="password_reset_done"),
     path(
         "password/reset/<uidb64>/<token>/",

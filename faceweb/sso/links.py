@@ -1,6 +1,7 @@
 """Finding the account of someone whom the provider has identified."""
 
 from django.db import IntegrityError, transaction
+from django.utils.translation import gettext as _
 
 from faceweb.accounts import emails
 from faceweb.accounts.models import AuditEntry, User, audit, free_username
@@ -16,7 +17,7 @@ def account_of(identity: Identity) -> User | None:
     link = Link.objects.filter(issuer=identity.issuer, subject=identity.subject).first()
     account = link.user if link else _first_match(identity)
     if account and not account.is_active:
-        raise RefusedError("Your account here is switched off. Ask an administrator.")
+        raise RefusedError(_("Your account here is switched off. Ask an administrator."))
     if account and not link:
         connect(account, identity)
     return account
@@ -51,7 +52,7 @@ def connect(account: User, identity: Identity) -> None:
             audit(account, AuditEntry.Action.SIGN_ON, f"Account {account.pk} was connected.")
     except IntegrityError:
         raise RefusedError(
-            "The account here is already connected to another at the provider. An administrator can disconnect it."
+            _("The account here is already connected to another at the provider. An administrator can disconnect it.")
         ) from None
 
 

@@ -10,6 +10,7 @@ from authlib.integrations.django_client import DjangoIntegration, DjangoOAuth2Ap
 from django.conf import settings
 from django.db import connection
 from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext_lazy
 from joserfc.errors import JoseError
 
 from faceweb.core.errors import RefusedError
@@ -19,15 +20,15 @@ TIMEOUT = 5  # seconds
 
 # By error code: the provider's own words may hold anything, so they are neither shown nor logged.
 TRY_AGAIN = {
-    "access_denied": "The sign-in was cancelled, or the provider did not allow it.",
-    "mismatching_state": "That sign-in took too long, or was begun in another browser. Try again.",
-    "invalid_grant": "That sign-in took too long, or was already used. Try again.",
+    "access_denied": gettext_lazy("The sign-in was cancelled, or the provider did not allow it."),
+    "mismatching_state": gettext_lazy("That sign-in took too long, or was begun in another browser. Try again."),
+    "invalid_grant": gettext_lazy("That sign-in took too long, or was already used. Try again."),
 }
 WRONG_SETTINGS = {
     "invalid_client": "The provider refused FACEWEB_OIDC_CLIENT_ID or FACEWEB_OIDC_CLIENT_SECRET.",
     "mismatching_issuer": "FACEWEB_OIDC_ISSUER is not exactly the issuer that the provider names. Mind a final slash.",
 }
-NOT_WORKING = "Single sign-on is not working just now. Try again later, or sign in with a password."
+NOT_WORKING = gettext_lazy("Single sign-on is not working just now. Try again later, or sign in with a password.")
 
 logger = logging.getLogger(__name__)
 

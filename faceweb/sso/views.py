@@ -9,9 +9,10 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
 
 from faceweb.accounts.models import User
-from faceweb.accounts.views import sign_in
+from faceweb.accounts.views import provider_name, sign_in
 from faceweb.core.pages import refusals_shown
 from faceweb.sso import links, provider
 from faceweb.sso.identity import Identity
@@ -58,10 +59,12 @@ def connect(request: HttpRequest) -> HttpResponse:
         return redirect("home")
     identity = Identity(**unmatched["identity"])
     if request.method != "POST" or not isinstance(request.user, User):
-        return render(request, "sso/connect.html", {"identity": identity, "provider": settings.OIDC_NAME})
+        return render(request, "sso/connect.html", {"identity": identity, "provider": provider_name()})
     del request.session["sso_unmatched"]
     if "connect" in request.POST:
         with refusals_shown(request):
             links.connect(request.user, identity)
-            messages.success(request, f"From now on you can sign in with {settings.OIDC_NAME}.")
+            messages.success(
+                request, _("From now on you can sign in with %(provider)s.") % {"provider": provider_name()}
+            )
     return HttpResponseRedirect(_destination(request))
