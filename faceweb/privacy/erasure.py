@@ -3,6 +3,7 @@
 from axes.models import AccessAttempt
 from django.db import transaction
 from django.db.models import Q
+from django.utils.translation import gettext as _
 
 from faceweb.accounts.models import AuditEntry, User, audit
 from faceweb.attendance.people import keep_registers_without
@@ -34,7 +35,7 @@ def erase(person: Person, by: User | None, *, lasting: bool = True) -> None:
         suppress_photos(person)
         keep_registers_without(person)
     elif person.erasure_requests.waiting().exists():
-        raise RefusedError(f"{person.name} has asked to be erased. Decide that first.")
+        raise RefusedError(_("%(name)s has asked to be erased. Decide that first.") % {"name": person.name})
     forget_faces([person.pk])
     forget_draft_photos(person)
     roster_drafts.forget_rows_of(person)

@@ -5,9 +5,12 @@ Each action locks the person first, as erasure does, so two of them never cross.
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from faceweb.accounts.models import AuditEntry, User, audit
 from faceweb.core.errors import RefusedError
+from faceweb.core.languages import grouped
 from faceweb.enrolment.suppression import suppress_photos
 from faceweb.people.models import REFUSALS, Consent, ConsentState, Person
 from faceweb.privacy.erasure import erase, forget_draft_photos
@@ -24,7 +27,7 @@ def ask(person: Person, by: User) -> None:
     forget_draft_photos(current)
     if current.consent not in REFUSALS:
         state = ConsentState.WITHDRAWN if current.consents else ConsentState.DECLINED
-        current.record_consent(state, "Asked to be erased.", by, Consent.How.SELF)
+        current.record_consent(state, gettext_noop("Asked to be erased."), by, Consent.How.SELF)
     if not current.erasure_requests.waiting().exists():
         current.erasure_requests.create()
         audit(by, AuditEntry.Action.REQUEST, f"Person {current.pk} asked to be erased.")
@@ -39,7 +42,8 @@ def take_back(person: Person, by: User) -> None:
 def decline(pk: int, reason: str, by: User) -> None:
     request, reason = _waiting(pk=pk), reason.replace("\0", "").replace("\r\n", "\n").strip()
     if not 0 < len(reason) <= ErasureRequest.MAX_REASON_LENGTH:
-        raise RefusedError(f"To decline, give a reason of at most {ErasureRequest.MAX_REASON_LENGTH:,} characters.")
+        advice = _("To decline, give a reason of at most %(limit)s characters.")
+        raise RefusedError(advice % {"limit": grouped(ErasureRequest.MAX_REASON_LENGTH)})
     request.reason = reason
     _close(request, ErasureRequest.State.DECLINED, by)
 
@@ -56,7 +60,7 @@ def _waiting(**which: int) -> ErasureRequest:
     Person.objects.select_for_update().filter(pk__in=requests.values("person")).first()
     if request := requests.first():
         return request
-    raise RefusedError("That request is no longer waiting: it was decided or taken back.")
+    raise RefusedError(_("That request is no longer waiting: it was decided or taken back."))
 
 
 def _close(request: ErasureRequest, state: ErasureRequest.State, by: User) -> None:

@@ -23,7 +23,7 @@ class ErasureRequestQuerySet(models.QuerySet["ErasureRequest"]):
 
 
 class ErasureRequest(models.Model):
-    """A member's wish to be erased. One that is granted goes with the rest of their record."""
+    """A member asks to be erased. A request that is granted goes with the rest of their record."""
 
     class State(models.TextChoices):
         WAITING = "waiting"

@@ -22,9 +22,10 @@ def archive(person: Person) -> bytes:
         "id": person.code,
         "name": person.name,
         "email": person.email,
+        "language on their invitation": person.last_language,
         "earlier ids, names and emails": list(person.aliases.values("kind", "value")),
         "account": account
-        and {key: getattr(account, key) for key in ("username", "email", "date_joined", "last_login")},
+        and {key: getattr(account, key) for key in ("username", "email", "date_joined", "last_login", "last_language")},
         "single sign-on": list(account.sso_links.values("issuer", "subject")) if account else [],
         "consent": list(person.consent_records.values("state", "wording", "at", "how", recorded_by=F("by__username"))),
         "consent to learning": list(

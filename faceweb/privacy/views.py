@@ -1,6 +1,9 @@
+from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import translation
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from faceweb.accounts.access import administrator, signed_in
@@ -21,18 +24,16 @@ from faceweb.reports import rates
 from faceweb.reports.standing import standing
 from faceweb.schedule.models import Meeting
 
+PAGE_SIZE = 20
+LATEST_SIGHTINGS = 10
+
 
 def my_record(request: HttpRequest) -> HttpResponse:
     person = Person.objects.filter(user=signed_in(request)).first()
     if person is None:
         return render(request, "privacy/no_record.html")
     if "consent" in request.POST:
-        if person.erasure_requests.waiting().exists():
-            messages.warning(request, "You have asked to be erased. Take that request back first.")
-            return redirect("my_record")
-        person.record_consent(ConsentState.GIVEN, notice(request), person.user, Consent.How.SELF)
-        learning.answer(person, signed_in(request), allowed="learning" in request.POST)
-        return redirect("enrol", person.pk)
+        return _agree(request, person)
     by_gallery, overall = rates.across(person, Gallery.objects.all())
     allowed = [gallery for gallery, _ in by_gallery if policy.member_checking_in(signed_in(request), gallery)]
     remote = [gallery for gallery in allowed if can_be_recognised(person, gallery)]
@@ -48,12 +49,24 @@ def my_record(request: HttpRequest) -> HttpResponse:
         "open_meetings": remote_openings(person, remote),
         "requests": person.member_requests.select_related("gallery", "meeting")[:MAX_WAITING],
         "photos": person.photos.filter(learnt=False).light(),
-        "page": page_of(request, marks, 20),
-        "sightings": person.sightings.select_related("gallery", "camera")[:10],
+        "page": page_of(request, marks, PAGE_SIZE),
+        "sightings": person.sightings.select_related("gallery", "camera")[:LATEST_SIGHTINGS],
         "records": person.consent_records.select_related("by"),
         "erasure_request": person.erasure_requests.last(),
     }
     return render(request, "privacy/my_record.html", context)
+
+
+def _agree(request: HttpRequest, person: Person) -> HttpResponse:
+    if person.erasure_requests.waiting().exists():
+        messages.warning(request, _("You have asked to be erased. Take that request back first."))
+        return redirect("my_record")
+    # The record keeps the words that they read, even if their browser's language has changed since.
+    shown_in = request.POST.get("language", "")
+    with translation.override(shown_in if shown_in in dict(settings.LANGUAGES) else translation.get_language()):
+        person.record_consent(ConsentState.GIVEN, notice(request), person.user, Consent.How.SELF)
+        learning.answer(person, signed_in(request), allowed="learning" in request.POST)
+    return redirect("enrol", person.pk)
 
 
 def _own_or_any(request: HttpRequest, pk: int) -> Person:
@@ -71,7 +84,7 @@ def erase(request: HttpRequest, pk: int) -> HttpResponse:
     """Administrators erase others at once. For their own record they ask, as every member does."""
     user = signed_in(request)
     if request.method == "POST" and user.is_superuser and not Person.objects.filter(pk=pk).exists():
-        messages.info(request, "There is no such record. It may have been erased already.")
+        messages.info(request, _("There is no such record. It may have been erased already."))
         return redirect("home")
     person = _own_or_any(request, pk)
     is_own = person.user_id == user.pk
@@ -79,10 +92,10 @@ def erase(request: HttpRequest, pk: int) -> HttpResponse:
         return render(request, "privacy/erase_me.html" if is_own else "privacy/erase.html", {"person": person})
     if is_own:
         erasure_requests.ask(person, user)
-        messages.success(request, "Your face data is deleted.")
+        messages.success(request, _("Your face data is deleted."))
         return redirect("my_record")
     erasure.erase(person, user)
-    messages.success(request, "The record is erased.")
+    messages.success(request, _("The record is erased."))
     return redirect("home")
 
 
@@ -94,14 +107,14 @@ def take_back(request: HttpRequest) -> HttpResponse:
     except RefusedError as refusal:
         messages.info(request, str(refusal))
     else:
-        messages.success(request, "Your request is taken back. To be recognised again, agree below and add photos.")
+        messages.success(request, _("Your request is taken back. To be recognised again, agree below and add photos."))
     return redirect("my_record")
 
 
 def requests(request: HttpRequest) -> HttpResponse:
     administrator(request)
     waiting = ErasureRequest.objects.waiting().select_related("person")
-    return render(request, "privacy/requests.html", {"page": page_of(request, waiting, 20)})
+    return render(request, "privacy/requests.html", {"page": page_of(request, waiting, PAGE_SIZE)})
 
 
 @require_POST
@@ -110,10 +123,10 @@ def decide(request: HttpRequest, pk: int) -> HttpResponse:
     try:
         if "erase" in request.POST:
             erasure_requests.grant(pk, user)
-            messages.success(request, "The record is erased.")
+            messages.success(request, _("The record is erased."))
         else:
             erasure_requests.decline(pk, request.POST.get("reason", ""), user)
-            messages.success(request, "The request is declined. They see your reason on their record.")
+            messages.success(request, _("The request is declined. They see your reason on their record."))
     except RefusedError as refusal:
         messages.warning(request, str(refusal))
     return redirect("erasure_requests")
