@@ -72,3 +72,11 @@ def test_a_person_follows_the_invitation_that_they_opened_and_then_their_account
     assert language_of(person) == "es"
     browser.get("/me/", headers=asking("fr"))
     assert Person.objects.get(pk=person.pk).language == User.objects.get(username="grace").language == "fr"
+
+
+def test_the_words_of_scripts_are_cached_but_pages_are_not(owner):
+    words = owner.get("/words/de/")
+    assert words["Cache-Control"] == "private, max-age=60"
+    assert owner.get("/words/de/", headers={"If-None-Match": words["ETag"]}).status_code == 304
+    assert owner.get("/words/fr/")["ETag"] != words["ETag"]
+    assert "no-store" in owner.get("/")["Cache-Control"]
