@@ -7,7 +7,7 @@ from faceweb.attendance.models import Source
 from faceweb.devices.models import Key
 from faceweb.galleries.models import Gallery
 from faceweb.history.models import Camera
-from faceweb.live import lookups
+from faceweb.live import camera_names, lookups
 from faceweb.live.session import SharedQueries
 from faceweb.live.visitor import Visitor
 from faceweb.schedule.models import Meeting
@@ -54,7 +54,7 @@ def in_gallery(visitor: Visitor, queries: SharedQueries, gallery: Gallery) -> Cr
     if visitor.authorization or (user := lookups.user(queries, visitor)) is None:
         return None
     if lookups.may_mark(queries, user, gallery):
-        return Credential(Camera.Kind.WATCHED, f"Camera of {user.username}", Source.CAMERA)
+        return Credential(Camera.Kind.WATCHED, camera_names.OF_STAFF % {"username": user.username}, Source.CAMERA)
     return of_member(visitor, queries, gallery)
 
 
@@ -63,7 +63,7 @@ def of_member(visitor: Visitor, queries: SharedQueries, gallery: Gallery) -> Cre
     user = lookups.user(queries, visitor)
     if user and (member := lookups.member_checking_in(queries, user, gallery)):
         return Credential(
-            Camera.Kind.REMOTE, "Remote check-in", Source.REMOTE, only_person=member.pk, browser=visitor.browser
+            Camera.Kind.REMOTE, camera_names.REMOTE, Source.REMOTE, only_person=member.pk, browser=visitor.browser
         )
     return None
 
@@ -75,5 +75,5 @@ def of_member_in_hall(visitor: Visitor, queries: SharedQueries, meeting: Meeting
     scan = member and latest_scan(lookups.sign_in(queries, visitor), meeting.pk)
     if not member or not member.consents or not scan:
         return None
-    name = "Code on the screen"
+    name = camera_names.CODE_ON_SCREEN
     return Credential(Camera.Kind.REMOTE, name, Source.CODE, only_person=member.pk, browser=visitor.browser, scan=scan)
