@@ -21,7 +21,7 @@ from faceweb.live.outbox import outbox
 from faceweb.live.pace import Pace
 from faceweb.live.session import Reply, Session, SharedQueries
 from faceweb.live.situations import Situation
-from faceweb.live.trackers import Sight, Trackers
+from faceweb.live.trackers import Detection, Trackers
 from faceweb.live.unattended_desk import UnattendedDesk
 from faceweb.live.unknown_crops import UnknownCrops
 from faceweb.live.visitor import Visitor
@@ -63,13 +63,13 @@ class AttendanceSession(Session):
             recogniser.pipeline  # noqa: B018  (loading it takes a moment, for which no frame should wait)
         with self._lock:
             if self._situation is None:
-                self._equip(situation.credential)
+                self._set_up(situation.credential)
             self._situation, self.label = situation, f"{situation.place}: {situation.credential.name}"
             self.language = situation.credential.language or self.visitor.language
             self._catch_up(situation, timezone.now())
         return True
 
-    def _equip(self, credential: Credential) -> None:
+    def _set_up(self, credential: Credential) -> None:
         self._trackers = Trackers(credential.only_person)
         self._visits, self._coverage, self._desk = Visits(credential), CoverageLog(credential), Desk()
         self._crops = UnknownCrops(self._visits)
@@ -88,7 +88,7 @@ class AttendanceSession(Session):
         with self._lock:
             challenged = self._desk.challenged
         recognisers = _in_use(situation, timezone.now())
-        sights = self._trackers.step(frame, recognisers, challenged)
+        detections = self._trackers.step(frame, recognisers, challenged)
         with self._lock:
             if self._is_closed:
                 return {"faces": []}
@@ -96,11 +96,11 @@ class AttendanceSession(Session):
             self._catch_up(situation, now)
             if self._coverage.frame(now, _still_open(self._serving, now)):
                 self._desk.note_who_is_still_there()
-            self._desk.see(sights)
-            faces = [self._face(frame, sight, recognisers, now) for sight in sights]
+            self._desk.see(detections)
+            faces = [self._face(frame, detection, recognisers, now) for detection in detections]
             news: Reply = {"greeting": self._desk.greeting(self.language)}
             if situation.offers_unknown_faces:
-                news["unknown"] = self._crops.step(frame, sights, self._serving)
+                news["unknown"] = self._crops.step(frame, detections, self._serving)
         reply = (
             {"faces": faces}
             | _about(situation, now, self.language)
@@ -111,19 +111,19 @@ class AttendanceSession(Session):
         return reply
 
     def _catch_up(self, situation: Situation, now: datetime) -> None:
-        """See off those who have gone. When the meetings change, everyone in view arrives anew."""
+        """End the visits of those who have gone. When the meetings change, everyone in view arrives anew."""
         serving = _markable(situation, now)
         has_changed, self._serving = serving != self._serving, serving
-        self._desk.see_off(self._visits.end_members() if has_changed else self._visits.end_lapsed(now))
+        self._desk.end_visits(self._visits.end_members() if has_changed else self._visits.end_lapsed(now))
         if has_changed or self._coverage.has_paused(now):
             self._desk.note_who_is_still_there()
         self._coverage.keep_only(_still_open(serving, now), now)
 
-    def _face(self, frame: Frame, sight: Sight, recognisers: dict[Gallery, Recogniser], now: datetime) -> Reply:
-        member, track = sight.member, sight.track
+    def _face(self, frame: Frame, detection: Detection, recognisers: dict[Gallery, Recogniser], now: datetime) -> Reply:
+        member, track = detection.member, detection.track
         galleries = [each for each in recognisers if not member or recognisers[each].member(str(member.pk))]
         chosen = self._serving[0].pk if self._serving and isinstance(self._desk, WatchedDesk) else None
-        if visit := self._visits.saw(frame, sight, now, galleries, chosen):
+        if visit := self._visits.saw(frame, detection, now, galleries, chosen):
             news = self._desk.receive(visit, frame, track, self._serving)
         else:
             news = self._desk.receive_unnamed(frame, track, self._serving)
@@ -151,7 +151,7 @@ class AttendanceSession(Session):
     def close(self, *, cut_off: bool) -> None:
         with self._lock:
             self._is_closed = True
-            self._desk.see_off(self._visits.end_members())
+            self._desk.end_visits(self._visits.end_members())
             self._desk.note_who_is_still_there()
             self._coverage.close(cut_off=cut_off)
 

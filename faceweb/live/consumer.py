@@ -32,7 +32,7 @@ TRUSTED_SECONDS = 10  # for which a camera may go on without the database confir
 logger = logging.getLogger(__name__)
 
 
-class Goodbye(IntEnum):
+class CloseCode(IntEnum):
     ACCESS_ENDED = 4403
     TIME_IS_UP = 4408
     TOO_FAST = 4429
@@ -66,14 +66,14 @@ class CameraConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         except Exception:  # A refusal would tell the camera that its credential is wrong.
             logger.exception("A camera could not be admitted.")
             await self.accept()
-            await self.close(int(Goodbye.FAULT))
+            await self.close(int(CloseCode.FAULT))
             return
         if not allowed:
             await self.close()
             return
         await self.accept()
         if not places.take(is_guest=self.session.is_guest):
-            await self.close(int(Goodbye.FULL))
+            await self.close(int(CloseCode.FULL))
         else:
             hub.join(self)
 
@@ -83,13 +83,13 @@ class CameraConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         if text_data is not None:
             self._instructions += 1
             if self._instructions > MAX_INSTRUCTIONS:
-                await self._end(Goodbye.TOO_FAST)
+                await self._end(CloseCode.TOO_FAST)
             elif not self.session.instruct(text_data):
                 await self.send(json.dumps({"faces": [], "error": "Send each frame as one binary JPEG message."}))
         elif self._is_busy:  # Daphne would queue a fast sender's frames without limit.
-            await self._end(Goodbye.TOO_FAST)
+            await self._end(CloseCode.TOO_FAST)
         elif time.monotonic() - self._confirmed > TRUSTED_SECONDS:
-            await self._end(Goodbye.FAULT)
+            await self._end(CloseCode.FAULT)
         else:
             self._is_busy, self._instructions = True, 0
             self._take(bytes_data or b"")
@@ -133,24 +133,24 @@ class CameraConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         self._is_busy = False
         with contextlib.suppress(Disconnected):  # The camera left this moment.
             if reply is None:
-                await self._end(Goodbye.FAULT)
+                await self._end(CloseCode.FAULT)
             elif self in hub.cameras:
                 await self.send(json.dumps(reply))
 
     async def checked(self, still_allowed: bool) -> None:
         self._confirmed = time.monotonic()
         if not still_allowed:
-            await self._end(Goodbye.ACCESS_ENDED)
+            await self._end(CloseCode.ACCESS_ENDED)
         elif self.session.is_guest and self._confirmed - self._opened > settings.GUEST_SECONDS:
-            await self._end(Goodbye.TIME_IS_UP)
+            await self._end(CloseCode.TIME_IS_UP)
 
     def take_figures(self, seconds: float) -> dict[str, Any]:
         count, waited, self._frames, self._seconds = self._frames, self._seconds, 0, 0.0
         return {"label": self.session.label, "rate": count / seconds, "delay": 1000 * waited / max(count, 1)}
 
-    async def _end(self, reason: Goodbye) -> None:
+    async def _end(self, reason: CloseCode) -> None:
         if self in hub.cameras:
-            self._leave(cut_off=reason == Goodbye.FAULT)
+            self._leave(cut_off=reason == CloseCode.FAULT)
             await self.close(int(reason))
 
     def _leave(self, *, cut_off: bool = False) -> None:

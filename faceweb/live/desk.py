@@ -4,7 +4,7 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import Any
 
-from faceweb.live.trackers import Sight
+from faceweb.live.trackers import Detection
 from faceweb.live.visits import Visit
 from faceweb.schedule.models import Meeting
 from recognition.picture import Picture
@@ -19,7 +19,7 @@ class Desk:
         """The tracks that have been asked to move, and whether the next frame must recognise each afresh."""
         return {}
 
-    def see(self, sights: list[Sight]) -> None:
+    def see(self, detections: list[Detection]) -> None:
         """All the faces of a frame, before any of them is received."""
 
     def receive(self, visit: Visit, frame: Picture, track: Track, meetings: list[Meeting]) -> dict[str, str]:
@@ -39,5 +39,5 @@ class Desk:
     def note_who_is_still_there(self) -> None:
         pass
 
-    def see_off(self, visits: Collection[Visit]) -> None:
+    def end_visits(self, visits: Collection[Visit]) -> None:
         pass

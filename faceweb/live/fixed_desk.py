@@ -32,7 +32,7 @@ class FixedDesk(Desk):
         result = written(outcome)
         return {"mark": result.marks[0].status} if result and result.marks else {}
 
-    def see_off(self, visits: Collection[Visit]) -> None:
+    def end_visits(self, visits: Collection[Visit]) -> None:
         for visit in visits:
             self._noted.pop(visit, None)
 

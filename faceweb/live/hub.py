@@ -84,7 +84,7 @@ def _refresh(sessions: list[Session], queries: SharedQueries) -> list[bool | Non
         try:
             allowed.append(session.refresh(queries))
         except (OperationalError, InterfaceError):
-            raise  # The database is away for all of them.
+            raise  # The database is down for all of them.
         except Exception:
             logger.exception("A camera could not be refreshed.")
             allowed.append(None)

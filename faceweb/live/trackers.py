@@ -15,7 +15,7 @@ IDS_PER_TRACKER = 10**9
 
 
 @dataclass(frozen=True)
-class Sight:
+class Detection:
     """One face in one frame."""
 
     track: Track
@@ -39,20 +39,20 @@ class Trackers:
 
     def step(
         self, frame: Picture, recognisers: dict[Gallery, Recogniser], challenged: Mapping[int, bool]
-    ) -> list[Sight]:
+    ) -> list[Detection]:
         """`challenged` says of each track that has been asked to move whether this very frame must recognise it."""
         self._by_gallery = {gallery.pk: self._for(gallery, recogniser) for gallery, recogniser in recognisers.items()}
-        faces: list[list[Sight]] = []  # each as every tracker sees it
+        faces: list[list[Detection]] = []  # each as every tracker sees it
         for gallery, recogniser in recognisers.items():
             own, earlier = self._by_gallery[gallery.pk], list(faces)
             asked = {each - own.first_id: is_vigilant for each, is_vigilant in challenged.items()}
             for track in own.tracker.step(frame, vigilant={each for each in asked if asked[each]}, challenged=asked):
-                sight = Sight(replace(track, id=own.first_id + track.id), recogniser.member(track.person))
-                if same := next((each for each in earlier if _overlap(each[0], sight) > SAME_FACE), None):
-                    same.append(sight)
+                detection = Detection(replace(track, id=own.first_id + track.id), recogniser.member(track.person))
+                if same := next((each for each in earlier if _overlap(each[0], detection) > SAME_FACE), None):
+                    same.append(detection)
                 else:
-                    faces.append([sight])
-        return [_agreed(sights, challenged) for sights in faces]
+                    faces.append([detection])
+        return [_agreed(detections, challenged) for detections in faces]
 
     def _for(self, gallery: Gallery, recogniser: Recogniser) -> _GalleryTracker:
         own = self._by_gallery.get(gallery.pk)
@@ -64,15 +64,15 @@ class Trackers:
         return own
 
 
-def _overlap(first: Sight, second: Sight) -> float:
+def _overlap(first: Detection, second: Detection) -> float:
     return first.track.face.box.overlap(second.track.face.box)
 
 
-def _agreed(sights: list[Sight], challenged: Collection[int]) -> Sight:
+def _agreed(detections: list[Detection], challenged: Collection[int]) -> Detection:
     """A face that two galleries take for different people is unknown."""
-    named = [sight for sight in sights if sight.member]
-    if len({sight.member for sight in named}) > 1:
-        return Sight(named[0].track, None)
-    asked = [sight for sight in sights if sight.track.id in challenged]
-    unsettled = [sight for sight in sights if not sight.track.settled]
-    return (asked or named or unsettled or sights)[0]
+    named = [detection for detection in detections if detection.member]
+    if len({detection.member for detection in named}) > 1:
+        return Detection(named[0].track, None)
+    asked = [detection for detection in detections if detection.track.id in challenged]
+    unsettled = [detection for detection in detections if not detection.track.settled]
+    return (asked or named or unsettled or detections)[0]

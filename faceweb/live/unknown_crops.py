@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from faceweb.attendance.models import Source
 from faceweb.attendance.unknown_faces import UnknownFace
 from faceweb.live.session import Reply
-from faceweb.live.trackers import Sight
+from faceweb.live.trackers import Detection
 from faceweb.live.visits import Visit, Visits
 from faceweb.schedule.models import Meeting
 from recognition.picture import Picture
@@ -43,24 +43,24 @@ class UnknownCrops:
         self._visits = visits
         self._strangers: dict[int, _Stranger] = {}  # by track
 
-    def step(self, frame: Picture, sights: list[Sight], meetings: list[Meeting]) -> list[Reply]:
+    def step(self, frame: Picture, detections: list[Detection], meetings: list[Meeting]) -> list[Reply]:
         """The faces to send with this frame's reply. Each track is sent once."""
         for stranger in self._strangers.values():
             stranger.unseen += 1
-        for sight in sights if meetings else []:
-            self._see(frame, sight, meetings[0])
+        for detection in detections if meetings else []:
+            self._see(frame, detection, meetings[0])
         ready = [(track, each.hand_over()) for track, each in self._strangers.items() if each.is_ready]
         self._strangers = {track: each for track, each in self._strangers.items() if each.unseen < FRAMES_UNSEEN}
         return [{"track": track, "face": face.signed()} for track, face in ready]
 
-    def _see(self, frame: Picture, sight: Sight, meeting: Meeting) -> None:
-        track = sight.track
+    def _see(self, frame: Picture, detection: Detection, meeting: Meeting) -> None:
+        track = detection.track
         if track.id not in self._strangers:
             if not (visit := self._visits.of_stranger(track.id)):
                 return
             self._strangers[track.id] = _Stranger(visit, meeting)
         stranger = self._strangers[track.id]
-        if sight.member:
+        if detection.member:
             stranger.crops, stranger.is_done = [], True
         is_due = not stranger.is_done and stranger.frames % FRAMES_BETWEEN_CROPS == 0
         if is_due and not flaw_of(frame, track.face):

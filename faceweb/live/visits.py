@@ -10,11 +10,11 @@ from faceweb.history import recording
 from faceweb.history.models import Sighting
 from faceweb.live.credentials import Credential
 from faceweb.live.outbox import Batch, Stage, outbox, written
-from faceweb.live.trackers import Sight
+from faceweb.live.trackers import Detection
 from faceweb.recognisers.recogniser import Member
 from recognition.picture import Picture
 
-VISIT_ENDS = timedelta(seconds=5)  # out of sight for less, a person has not come back but stayed
+VISIT_ENDS = timedelta(seconds=5)  # out of view for less, a person has not come back but stayed
 SIGHTINGS = Batch(Stage.SIGHTINGS, recording.record_all)
 
 _numbers = itertools.count(1)
@@ -48,20 +48,20 @@ class Visits:
         self._strangers: dict[int, Visit] = {}  # by track
 
     def saw(
-        self, frame: Picture, sight: Sight, now: datetime, galleries: list[Gallery], meeting: int | None
+        self, frame: Picture, detection: Detection, now: datetime, galleries: list[Gallery], meeting: int | None
     ) -> Visit | None:
         """Returns the visit, if it is a member's. A new one gets a sighting in each of these galleries.
 
         A member who is still to be challenged does not: it may be only their photo. The desk writes what came of it.
         """
-        member, track = sight.member, sight.track
+        member, track = detection.member, detection.track
         if member is None and (not track.settled or self._credential.only_person or outbox.is_crowded):
             return None
         if member and (stranger := self._strangers.pop(track.id, None)):
             outbox.put(_take_back, stranger)
         visits, key = (self._members, member.pk) if member else (self._strangers, track.id)
         if key not in visits:
-            seen = [_seen(frame, sight, now, gallery, meeting) for gallery in galleries]
+            seen = [_seen(frame, detection, now, gallery, meeting) for gallery in galleries]
             visits[key] = Visit(member, now, now, self._credential, seen)
             if not (member and self._credential.is_challenged):
                 visits[key].record()
@@ -85,10 +85,10 @@ class Visits:
         return ended
 
 
-def _seen(frame: Picture, sight: Sight, now: datetime, gallery: Gallery, meeting: int | None) -> recording.Seen:
-    person, match = sight.member.pk if sight.member else None, sight.track.match
+def _seen(frame: Picture, detection: Detection, now: datetime, gallery: Gallery, meeting: int | None) -> recording.Seen:
+    person, match = detection.member.pk if detection.member else None, detection.track.match
     seen = recording.Seen(gallery.pk, person, now, match.score if match and person else None, meeting)
-    return seen if outbox.is_crowded else seen.with_pictures(frame, sight.track.face, gallery)
+    return seen if outbox.is_crowded else seen.with_pictures(frame, detection.track.face, gallery)
 
 
 def _take_back(stranger: Visit) -> None:

@@ -41,7 +41,7 @@ class WatchedDesk(Desk):
         if visits:
             outbox.add(STAYS, {arrival: visit.latest for visit, arrival in visits.items()})
 
-    def see_off(self, visits: Collection[Visit]) -> None:
+    def end_visits(self, visits: Collection[Visit]) -> None:
         self._departed |= {visit: self._arrivals.pop(visit) for visit in visits if visit in self._arrivals}
 
 
