@@ -1,7 +1,9 @@
 """Remembering each person's language for emails: from their own browser, and never from a kiosk's."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
+from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse
 
 from faceweb.accounts.models import User
@@ -24,8 +26,10 @@ def remember_languages(get_response: Callable[[HttpRequest], HttpResponse]) -> C
         response = get_response(request)
         # A page that refreshes itself says nothing about which of their browsers somebody is using.
         is_refresh = "HX-Request" in request.headers
-        if request.session.accessed and not is_refresh and isinstance(request.user, User):
-            remember_language(request, request.user)
+        has_failed = response.status_code >= 500  # Reading the account might wait for the database once more.
+        if request.session.accessed and not is_refresh and not has_failed and isinstance(request.user, User):
+            with suppress(DatabaseError):  # With a full disk the page still shows, and the next one tries again.
+                remember_language(request, request.user)
         return response
 
     return middleware

@@ -1,7 +1,7 @@
 """Which language a page is in, and which one emails will be in."""
 
 import pytest
-from django.db import connection
+from django.db import OperationalError, connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import translation
@@ -80,3 +80,14 @@ def test_the_words_of_scripts_are_cached_but_pages_are_not(owner):
     assert owner.get("/words/de/", headers={"If-None-Match": words["ETag"]}).status_code == 304
     assert owner.get("/words/fr/")["ETag"] != words["ETag"]
     assert "no-store" in owner.get("/")["Cache-Control"]
+
+
+def test_a_page_shows_even_if_its_language_cannot_be_saved(owner):
+    def full_disk(execute, sql, *arguments):
+        if sql.startswith("UPDATE"):
+            raise OperationalError("database or disk is full")
+        return execute(sql, *arguments)
+
+    with connection.execute_wrapper(full_disk):
+        assert owner.get("/", headers=asking("de")).status_code == 200
+    assert language_of(owner.user) == "en-gb"
