@@ -52,7 +52,7 @@ FAULT = Problem(
 
 def answer(request: HttpRequest, problem: Problem) -> HttpResponse:
     if request.path.startswith("/api/"):
-        error = {"code": problem.code, "message": problem.message, "fields": {}}
+        error = {"code": problem.code, "message": str(problem.message), "fields": {}}
         return JsonResponse({"error": error}, status=problem.status)
     # Without the request, since telling who is signed in would need the database.
     return HttpResponse(render_to_string("problem.html", {"problem": problem}), status=problem.status)
