@@ -9,6 +9,8 @@ from django.conf import settings
 from django.db import models, transaction
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, gettext_noop, pgettext_lazy
 
 from faceweb.accounts.models import User
 from faceweb.core.errors import RefusedError
@@ -24,13 +26,14 @@ def generated_code() -> str:
 
 
 class ConsentState(models.TextChoices):
-    NOT_ASKED = "not asked"
-    GIVEN = "given"
-    DECLINED = "declined"
-    WITHDRAWN = "withdrawn"
+    NOT_ASKED = "not asked", pgettext_lazy("consent", "Not asked")
+    GIVEN = "given", pgettext_lazy("consent", "Given")
+    DECLINED = "declined", pgettext_lazy("consent", "Declined")
+    WITHDRAWN = "withdrawn", pgettext_lazy("consent", "Withdrawn")
 
 
 REFUSALS = (ConsentState.DECLINED, ConsentState.WITHDRAWN)
+DETAIL_FIELDS = ("code", "name", "email", "sort_name", "search_text")
 MAX_SEARCH_WORDS = 8
 MAX_LEARNT_PHOTOS = 9  # for one person; as many as guided enrolment takes, so that they do not outweigh those
 
@@ -59,12 +62,20 @@ class Person(models.Model):
     # Unlike the row number, this is never used again, even across backups.
     uuid = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
     merged = models.JSONField(default=list, editable=False)  # the uuids of doubles that were merged into this person
-    code = models.CharField("id", max_length=64, unique=True, blank=True, help_text="Leave it empty to have one made.")
-    name = models.CharField(max_length=200, db_index=True)
+    code = models.CharField(
+        gettext_lazy("id"),
+        max_length=64,
+        unique=True,
+        blank=True,
+        help_text=gettext_lazy("Leave it empty to have one made."),
+    )
+    name = models.CharField(gettext_lazy("name"), max_length=200, db_index=True)
     sort_name = FoldedField("name")
     search_text = FoldedField("name", "code", "email")
-    email = models.EmailField(blank=True)
-    consent = models.CharField(max_length=10, choices=ConsentState, default=ConsentState.NOT_ASKED, editable=False)
+    email = models.EmailField(gettext_lazy("email"), blank=True)
+    consent = models.CharField(
+        gettext_lazy("consent"), max_length=10, choices=ConsentState, default=ConsentState.NOT_ASKED, editable=False
+    )
     user = models.OneToOneField(User, models.SET_NULL, null=True, editable=False, related_name="person")
     unused_since = models.DateTimeField(null=True, editable=False)  # when first found to be in no gallery
     last_language = models.CharField(max_length=10, default="", db_default="", editable=False)  # on an invitation
@@ -73,7 +84,8 @@ class Person(models.Model):
 
     class Meta:
         ordering = ["sort_name", "pk"]
-        verbose_name_plural = "people"
+        verbose_name = gettext_lazy("person")
+        verbose_name_plural = gettext_lazy("people")
         constraints = [
             models.CheckConstraint(name="person_is_named", condition=~models.Q(name="") & ~models.Q(code=""))
         ]
@@ -85,13 +97,7 @@ class Person(models.Model):
         self.clean()
         if not self._state.adding:
             # A form that was open during a withdrawal must not write the old consent back.
-            kwargs["update_fields"] = kwargs.get("update_fields") or [
-                "code",
-                "name",
-                "email",
-                "sort_name",
-                "search_text",
-            ]
+            kwargs["update_fields"] = kwargs.get("update_fields") or DETAIL_FIELDS
         super().save(*args, **kwargs)
 
     def get_absolute_url(self) -> str:
@@ -146,8 +152,10 @@ class Person(models.Model):
         row = Person.objects.filter(pk=self.pk)
         if state not in REFUSALS and how in (Consent.How.IMPORT, Consent.How.API):
             present = row.select_for_update().values_list("consent", flat=True).first()
-            if present in REFUSALS:
-                raise RefusedError(f"This person has {present} consent. Only they or staff can change that.")
+            if present == ConsentState.DECLINED:
+                raise RefusedError(_("This person has declined consent. Only they or staff can change that."))
+            if present == ConsentState.WITHDRAWN:
+                raise RefusedError(_("This person has withdrawn consent. Only they or staff can change that."))
         row.update(consent=state)
         self.consent = state
         self.consent_records.create(state=state, wording=wording, by=by, how=how)
@@ -162,7 +170,7 @@ class Person(models.Model):
         """Whether pictures from cameras may be kept as their photos. A no deletes those that were, at once."""
         consents = Person.objects.select_for_update().filter(pk=self.pk, consent=ConsentState.GIVEN).exists()
         if allowed and not consents:
-            raise RefusedError("Learning needs consent to face recognition first.")
+            raise RefusedError(_("Learning needs consent to face recognition first."))
         if allowed != self.allows_learning:
             self.learning_consents.create(allowed=allowed, wording=wording, by=by, how=how)
         if not allowed:
@@ -199,16 +207,25 @@ def forget_faces(people: list[int]) -> None:
     announce(people, Change.FORGOTTEN)
 
 
+# What the site itself records where nobody was shown any words. These are stored in English.
+SITE_REMARKS = (
+    gettext_noop("No face recognition."),
+    gettext_noop("Asked to be erased."),
+    gettext_noop("Decided after the backup."),
+    gettext_noop("Two records of one person were merged."),
+)
+
+
 class Consent(models.Model):
     """One decision. The latest is copied to `Person.consent`."""
 
     class How(models.TextChoices):
-        SELF = "self", "by the person"
-        STAFF = "staff", "recorded by staff"
-        IMPORT = "import", "recorded by an import"
-        API = "api", "recorded through the API"
-        RESTORE = "restore", "carried over a restore"
-        MERGE = "merge", "carried over a merge"
+        SELF = "self", gettext_lazy("by the person")
+        STAFF = "staff", gettext_lazy("recorded by staff")
+        IMPORT = "import", gettext_lazy("recorded by an import")
+        API = "api", gettext_lazy("recorded through the API")
+        RESTORE = "restore", gettext_lazy("carried over a restore")
+        MERGE = "merge", gettext_lazy("carried over a merge")
 
     person = models.ForeignKey(Person, models.CASCADE, related_name="consent_records")
     state = models.CharField(max_length=10, choices=ConsentState)
@@ -222,6 +239,11 @@ class Consent(models.Model):
 
     def __str__(self) -> str:
         return f"Consent {self.state}"
+
+    @property
+    def wording_to_show(self) -> str:
+        """What somebody read or wrote is never translated."""
+        return _(self.wording) if self.wording in SITE_REMARKS else self.wording
 
 
 class LearningConsent(models.Model):
@@ -282,10 +304,10 @@ class PhotoQuerySet(models.QuerySet["Photo"]):
 
 class Photo(models.Model):
     person = models.ForeignKey(Person, models.CASCADE, related_name="photos")
-    approved = models.BooleanField(default=True)
+    approved = models.BooleanField(gettext_lazy("approved"), default=True)
     learnt = models.BooleanField(default=False, db_default=False, editable=False)  # kept when staff named a face
     source = models.CharField(max_length=64, editable=False)  # the hash of the file that it was cut from
-    added = models.DateTimeField(default=timezone.now, editable=False)
+    added = models.DateTimeField(gettext_lazy("added"), default=timezone.now, editable=False)
     box = models.JSONField(editable=False)
     jpeg = models.BinaryField()
 
@@ -293,6 +315,8 @@ class Photo(models.Model):
 
     class Meta:
         ordering = ["pk"]
+        verbose_name = gettext_lazy("photo")
+        verbose_name_plural = gettext_lazy("photos")
         constraints = [models.UniqueConstraint(name="photo_added_once", fields=["person", "source"])]
         indexes = [models.Index(name="photo_by_person", fields=["person", "approved"])]
 
