@@ -77,7 +77,7 @@ def may_allow_learning(user: User, person: Person) -> bool:
     """Whoever has an account answers for themselves. For the others, their staff record the answer."""
     if person.user_id:
         return person.user_id == user.pk
-    return people_managed_by(user).filter(pk=person.pk).exists()
+    return may_teach(user, person)
 
 
 def may_teach(user: User, person: Person) -> bool:
