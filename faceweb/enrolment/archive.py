@@ -8,11 +8,14 @@ from typing import IO
 
 from django.conf import settings
 from django.db import transaction
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from faceweb.accounts.models import User
 from faceweb.celery import app, send_after_commit
 from faceweb.core import zips
 from faceweb.core.errors import RefusedError
+from faceweb.core.languages import grouped
 from faceweb.enrolment.archive_layout import owners_of
 from faceweb.enrolment.folder_import import check_open
 from faceweb.enrolment.members import Directory
@@ -26,8 +29,14 @@ from recognition.images import UnusableImageError, check_size, is_clutter
 MAX_FILES = 10_000
 MAX_GROWTH = 4  # times the upload limit, when unpacked
 MAX_PATH_LENGTH = 1000
+ENCRYPTED_FLAG = 1  # in a ZIP entry's flags
 FILES_PER_TASK = 100  # so that trainings get their turn
-BADLY_NAMED = "Its name is in an old encoding, and cannot be read. Name it by id or in plain letters, and zip it again."
+# These are stored in English, and translated when the preview shows them.
+BADLY_NAMED = gettext_noop(
+    "Its name is in an old encoding, and cannot be read. Name it by id or in plain letters, and zip it again."
+)
+DAMAGED = gettext_noop("It is damaged, or packed in a way that cannot be read.")
+UNREADABLE = gettext_noop("It could not be read.")
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +46,7 @@ def unpack(gallery: Gallery, file: IO[bytes], by: User) -> Draft:
     try:
         archive = zips.open_zip(file)
     except zips.DamagedZipError:
-        raise RefusedError("The file is damaged, or it is not a ZIP.") from None
+        raise RefusedError(_("The file is damaged, or it is not a ZIP.")) from None
     entries = _files_in(archive)
     owners = owners_of(list(entries), Directory(gallery, by))
     draft = gallery.drafts.create(by=by, is_roster=False)
@@ -53,7 +62,7 @@ def unpack(gallery: Gallery, file: IO[bytes], by: User) -> Draft:
             except UnusableImageError as error:
                 photo.ready, photo.problem = True, str(error)
             except zips.DamagedZipError:
-                photo.ready, photo.problem = True, "It is damaged, or packed in a way that cannot be read."
+                photo.ready, photo.problem = True, DAMAGED
             photo.save()
     except Exception:  # such as a full disk; half of a ZIP must not pass for the whole
         discard(draft)
@@ -74,19 +83,27 @@ def discard(draft: Draft) -> None:
 
 def _files_in(archive: zipfile.ZipFile) -> dict[PurePosixPath, zipfile.ZipInfo]:
     if any(len(entry.filename) > MAX_PATH_LENGTH for entry in archive.infolist()):
-        raise RefusedError(f"A path in the ZIP is longer than {MAX_PATH_LENGTH:,} characters.")
+        raise RefusedError(
+            _("A path in the ZIP is longer than %(limit)s characters.") % {"limit": grouped(MAX_PATH_LENGTH)}
+        )
     named = {entry.filename.replace("\\", "/").lstrip("/"): entry for entry in archive.infolist()}
     entries = {
         PurePosixPath(name): each
         for name, each in named.items()
         if name[-1:] not in "/" and not is_clutter(str(PurePosixPath(name)))
     }
-    if not 0 < len(entries) <= MAX_FILES:
-        raise RefusedError(f"The ZIP has {len(entries):,} files; it must have from 1 to {MAX_FILES:,}.")
+    if not entries:
+        raise RefusedError(_("The ZIP has no files in it."))
+    if len(entries) > MAX_FILES:
+        raise RefusedError(
+            _("The ZIP has more than %(limit)s files. Send it in smaller parts.") % {"limit": grouped(MAX_FILES)}
+        )
     if sum(entry.file_size for entry in entries.values()) > (limit := MAX_GROWTH * settings.MAX_UPLOAD_BYTES):
-        raise RefusedError(f"The ZIP unpacks to more than {limit // 2**20} MB. Send it in smaller parts.")
-    if any(entry.flag_bits & 1 for entry in entries.values()):
-        raise RefusedError("The ZIP has a password. Save it without one.")
+        raise RefusedError(
+            _("The ZIP unpacks to more than %(limit)s MB. Send it in smaller parts.") % {"limit": limit // 2**20}
+        )
+    if any(entry.flag_bits & ENCRYPTED_FLAG for entry in entries.values()):
+        raise RefusedError(_("The ZIP has a password. Save it without one."))
     return entries
 
 
@@ -102,7 +119,7 @@ def cut_portraits(draft: int) -> None:
                 waiting.filter(pk=pk).update(ready=True, data=b"", problem=str(error))
             except Exception:  # One file must not hold up this import, and all after it, for good.
                 logger.exception("A file of draft %s could not be read.", draft)
-                waiting.filter(pk=pk).update(ready=True, data=b"", problem="It could not be read.")
+                waiting.filter(pk=pk).update(ready=True, data=b"", problem=UNREADABLE)
             else:
                 jpeg, box = shot.portrait.jpeg, shot.portrait.box.rounded()
                 with transaction.atomic():

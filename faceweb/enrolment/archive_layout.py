@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 import PIL.Image
+from django.utils.translation import gettext as _
 
 from faceweb.core.errors import RefusedError
 from faceweb.enrolment.members import Directory
@@ -49,8 +50,11 @@ def _check_folder(folder: PurePosixPath, stems: list[str], directory: Directory,
         clear = not by_file
     if folder.parts and not clear:
         raise RefusedError(
-            f"It is unclear whose photos the folder “{folder}” holds. Import the roster first, and then zip "
-            "either one folder for each member, or files named by id with no folder."
+            _(
+                "It is unclear whose photos the folder “%(folder)s” holds. Import the class list first, and "
+                "then zip either one folder for each member, or files named by id with no folder."
+            )
+            % {"folder": folder}
         )
 
 

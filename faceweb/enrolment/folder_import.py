@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from faceweb.accounts.models import User
 from faceweb.core.errors import RefusedError
@@ -15,7 +16,7 @@ from faceweb.people.models import Consent, ConsentState, Person
 
 def check_open(gallery: Gallery) -> None:
     if gallery.archived:
-        raise RefusedError(f"{gallery} is archived, so nothing can be imported into it.")
+        raise RefusedError(_("%(gallery)s is archived, so nothing can be imported into it.") % {"gallery": gallery})
 
 
 @transaction.atomic

@@ -7,15 +7,17 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
+from django.utils.text import get_text_list
+from django.utils.translation import gettext as _
 
 from faceweb.core.errors import RefusedError
 from faceweb.enrolment.known_faces import Candidate, KnownFaces
 from faceweb.enrolment.members import Directory
-from faceweb.enrolment.photos import MAX_PHOTOS, Shot
+from faceweb.enrolment.photos import MAX_PHOTOS, Shot, too_many_photos
 from faceweb.enrolment.suppression import SuppressionList
 from faceweb.galleries import policy
 from faceweb.galleries.models import Gallery
-from faceweb.people.models import REFUSALS, Person
+from faceweb.people.models import REFUSALS, ConsentState, Person
 from faceweb.recognisers.comparing import Comparer
 from recognition.arrays import Array
 from recognition.matching.identity import group_by_face, odd_ones
@@ -50,7 +52,7 @@ class Answer:
 class Placement:
     folder: Folder
     owner: Candidate | None = None
-    found_by: str = ""  # if not by the folder's name
+    found_by_file: bool = False  # and not by the folder's name
     problem: str = ""
     question: str = ""
     choices: list[Candidate] = field(default_factory=list)
@@ -72,7 +74,9 @@ class Placer:
         placement = Placement(folder)
         try:
             if len(folder.files) > MAX_PHOTOS:
-                raise RefusedError(f"A person may have at most {MAX_PHOTOS} photos. About nine are enough.")
+                raise RefusedError(
+                    _("A person may have at most %(limit)s photos. About nine are enough.") % {"limit": MAX_PHOTOS}
+                )
             if owner := self._owner(placement, answer):
                 self._check(owner, folder)
                 self._sort_files(placement, owner, answer)
@@ -95,12 +99,16 @@ class Placer:
                 return self._unless_like(placement, answer, owner, by_file | by_face)
         if named:
             codes = ", ".join(sorted(each.person.code for each in named))
-            return _ask(placement, answer, f"“{folder.label}” is ambiguous: it fits the ids {codes}.", named)
+            question = _("“%(label)s” is ambiguous: it fits the ids %(codes)s.") % {
+                "label": folder.label,
+                "codes": codes,
+            }
+            return _ask(placement, answer, question, named)
         if len(by_file) == 1 and not possible:
             [owner] = by_file
             # The same file in two new folders may be a placeholder, or a slip.
             if owner.person.pk:
-                placement.found_by = "photo file"
+                placement.found_by_file = True
                 return self._unless_like(placement, answer, owner, by_face)
 
         newcomer = Candidate(Person(name=unicodedata.normalize("NFC", folder.label.strip())))
@@ -109,7 +117,12 @@ class Placer:
             return newcomer
         self._suppressed.check_label(folder.label)
         placement.may_be_new = folder.may_be_new
-        question = f"The face looks like {_listed(alike)}." if alike else f"It may be {_listed(possible)}."
+        names = _listed(alike or possible)
+        question = (
+            _("The face looks like %(names)s.") % {"names": names}
+            if alike
+            else _("It may be %(names)s.") % {"names": names}
+        )
         # Only a person may say that this is a namesake of someone who refused.
         if answer.who == AS_NAMED and any(each.person.consent in REFUSALS for each in possible):
             answer = Answer()
@@ -122,7 +135,11 @@ class Placer:
         if not others or all(file.source in owner.sources for file in placement.folder.files):
             return owner
         self._check_person(owner.person)
-        question = f"These are filed under {owner}, but the face looks like {_listed(others)}."
+        names = _listed(others)
+        question = _("These are filed under %(owner)s, but the face looks like %(names)s.") % {
+            "owner": owner,
+            "names": names,
+        }
         return _ask(placement, answer, question, {owner, *others}, as_named=owner)
 
     def _candidates(self, people: Iterable[Person]) -> set[Candidate]:
@@ -159,20 +176,27 @@ class Placer:
 
     def _check_person(self, person: Person) -> None:
         if person.pk in self.directory.former:
-            raise RefusedError(f"{person.name} has left this gallery. Take them back first.")
-        if person.consent in REFUSALS:
-            raise RefusedError(f"{person.name} has {person.consent} consent, and no import overrides that.")
+            raise RefusedError(_("%(name)s has left this gallery. Take them back first.") % {"name": person.name})
+        if person.consent == ConsentState.DECLINED:
+            raise RefusedError(
+                _("%(name)s has declined consent, and no import overrides that.") % {"name": person.name}
+            )
+        if person.consent == ConsentState.WITHDRAWN:
+            raise RefusedError(
+                _("%(name)s has withdrawn consent, and no import overrides that.") % {"name": person.name}
+            )
         self._suppressed.check_person(person)
 
     def _sort_files(self, placement: Placement, owner: Candidate, answer: Answer) -> None:
         files = list({file.source: file for file in placement.folder.files}.values())
-        new = [file for file in files if file.source not in owner.sources]
+        stored = owner.sources | owner.unapproved_sources
+        new = [file for file in files if file.source not in stored]
         odd = self._odd(owner, new)
         new = new if answer.one_face else [file for file in new if file not in odd]
-        if len(owner.sources) + len(new) > MAX_PHOTOS:
-            raise RefusedError(f"{owner.person.name} would have more than {MAX_PHOTOS} photos. About nine are enough.")
+        if len(stored) + len(new) > MAX_PHOTOS:
+            raise too_many_photos(owner.person)
         placement.owner, placement.new, placement.odd = owner, new, odd
-        placement.known = [file for file in files if file.source in owner.sources]
+        placement.known = [file for file in files if file.source in stored]
         self.known.add(owner, {file.source: file.face for file in new})
 
 
@@ -188,11 +212,11 @@ def _ask(
 
 def _check_name(folder: Folder) -> None:
     if not folder.may_be_new:
-        raise RefusedError("No member has this id or name. Import the roster first.")
+        raise RefusedError(_("No member has this id or name. Import the class list first."))
     if not 0 < len(folder.label.strip()) <= MAX_NAME_LENGTH:
-        raise RefusedError(f"A name must have from 1 to {MAX_NAME_LENGTH} characters.")
+        raise RefusedError(_("A name must have from 1 to %(limit)s characters.") % {"limit": MAX_NAME_LENGTH})
     if any(unicodedata.category(character) in ("Cs", "Cc") for character in folder.label):
-        raise RefusedError("The name is not in UTF-8, or has control characters. Rename the folder.")
+        raise RefusedError(_("The name is not in UTF-8, or has control characters. Rename the folder."))
 
 
 def _faces(files: list[File]) -> list[Array]:
@@ -200,4 +224,4 @@ def _faces(files: list[File]) -> list[Array]:
 
 
 def _listed(candidates: set[Candidate]) -> str:
-    return " or ".join(sorted(map(str, candidates)))
+    return str(get_text_list(sorted(map(str, candidates))))

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
+from django.utils.translation import gettext as _
 
 from faceweb.enrolment.members import Directory
 from faceweb.galleries import policy
@@ -24,6 +25,7 @@ class Candidate:
 
     person: Person
     sources: set[str] = field(default_factory=set)
+    unapproved_sources: set[str] = field(default_factory=set)
     faces: dict[str, Array] = field(default_factory=dict)  # by source
     photo: int | None = None  # one to show
 
@@ -33,7 +35,9 @@ class Candidate:
 
     def __str__(self) -> str:
         person = self.person
-        return f"{person.name} ({person.code})" if person.pk else f"{person.name} (new in this import)"
+        if person.pk:
+            return f"{person.name} ({person.code})"
+        return _("%(name)s (new in this import)") % {"name": person.name}
 
 
 class KnownFaces:
@@ -67,6 +71,9 @@ class KnownFaces:
         for person in faces.keys() & self._candidates.keys():
             self._candidates[person].photo = shown[person]
             self.add(self._candidates[person], faces[person])
+        for person, source in Photo.objects.filter(approved=False).values_list("person", "source"):
+            if person in self._candidates:
+                self._candidates[person].unapproved_sources.add(source)
 
     def candidate(self, person: Person) -> Candidate:
         """With all of their faces, also those that no training has described yet."""

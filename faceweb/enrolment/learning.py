@@ -6,11 +6,11 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from django.conf import settings
 from django.db import transaction
-from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
 
 from faceweb.accounts.models import User
 from faceweb.core.errors import RefusedError
-from faceweb.enrolment.forms import LEARNING_WORDING
+from faceweb.enrolment.consent_wording import OWN_LEARNING, STAFF_LEARNING, Wording
 from faceweb.enrolment.photos import Shot, add_shots, lookalikes, other_faces
 from faceweb.galleries import policy
 from faceweb.galleries.models import Gallery
@@ -21,27 +21,33 @@ from recognition.arrays import Array, unit
 from recognition.portraits import Portrait
 from recognition.quality import flaw_of
 
+STOPPED = "No learning."
 MAX_STRANGERS_AS_ALIKE = 5e-3  # A face is learnt only if no greater share of strangers would be as like the person.
 
 
-def answer(person: Person, by: User, *, allowed: bool) -> None:
-    """Record a person's own answer, or the one that they gave to staff."""
+def answer(person: Person, by: User, *, allowed: bool, shown: Wording | None = None) -> None:
+    """Record a person's own answer, or the one that they gave to staff. `shown` is what the page said."""
     if allowed and not policy.may_allow_learning(by, person):
-        raise RefusedError(f"{person} has an account, so only they can allow it, on My record.")
-    is_own = person.user_id == by.pk
-    wording = render_to_string("enrolment/learning_notice.txt").strip() if is_own else LEARNING_WORDING
-    how = Consent.How.SELF if is_own else Consent.How.STAFF
-    person.record_learning(allowed, wording if allowed else "No learning.", by, how)
+        raise RefusedError(
+            _("%(person)s has an account, so only they can allow it, on My record.") % {"person": person}
+        )
+    if person.user_id == by.pk:
+        how, wording = Consent.How.SELF, shown.own_learning if shown else str(OWN_LEARNING)
+    else:
+        how, wording = Consent.How.STAFF, shown.staff_learning if shown else str(STAFF_LEARNING)
+    person.record_learning(allowed, wording if allowed else STOPPED, by, how)
 
 
 def obstacle(person: Person, by: User) -> str:
     """Why no face at all may be learnt for this person, or nothing."""
     if not policy.may_teach(by, person):
-        return "Only the gallery's own staff can add photos."
+        return _("Only the gallery's own staff can add photos.")
     if not person.allows_learning:
-        return "They have not allowed learning."
+        return _("They have not allowed learning.")
     if not _room_left(person):
-        return f"They have {MAX_LEARNT_PHOTOS} learnt photos already. Delete some on their page to make room."
+        return _("They have %(limit)s learnt photos already. Delete some on their page to make room.") % {
+            "limit": MAX_LEARNT_PHOTOS
+        }
     return ""
 
 
@@ -59,19 +65,19 @@ def checked_shots(person: Person, crops: Sequence[Portrait], gallery: Gallery, r
     ]
     faces = [comparer.face(shot.described.vector) for shot in shots if shot.described and shot.described.vector]
     if not faces:
-        raise RefusedError("The face is too small, dark, blurred or turned away.")
+        raise RefusedError(_("The face is too small, dark, blurred or turned away."))
     face = unit(np.mean(np.array(faces), axis=0))
     own = _likeness(face, person.pk, comparer)
     if own is None:
-        raise RefusedError("They have no enrolled photo to compare the face with.")
+        raise RefusedError(_("They have no enrolled photo to compare the face with."))
     # Photos serve all of a person's galleries, so the face must not be taken for a member of any of them.
     theirs = Gallery.objects.filter(pk__in=person.memberships.not_ended(gallery.today()).values("gallery"))
-    is_outdone = any((_likeness(face, rival, comparer) or -1) > own for rival in set(rivals) - {person.pk})
-    if is_outdone or lookalikes(person, shots, theirs):
-        raise RefusedError("The face is more like another member's.")
-    is_faint = own < comparer.method.population.tail.exceeded(MAX_STRANGERS_AS_ALIKE)
-    if is_faint or other_faces(comparer, person.photos.originals(), shots):
-        raise RefusedError("The face is unlike their enrolled photos.")
+    rival_is_closer = any((_likeness(face, rival, comparer) or -1) > own for rival in set(rivals) - {person.pk})
+    if rival_is_closer or lookalikes(person, shots, theirs):
+        raise RefusedError(_("The face is more like another member's."))
+    is_too_unlike = own < comparer.method.population.tail.exceeded(MAX_STRANGERS_AS_ALIKE)
+    if is_too_unlike or other_faces(comparer, person.photos.originals(), shots):
+        raise RefusedError(_("The face is unlike their enrolled photos."))
     return shots
 
 

@@ -7,6 +7,8 @@ from typing import IO
 
 from django.conf import settings
 from django.db import transaction
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from faceweb.core import wording
 from faceweb.core.errors import RefusedError
@@ -45,6 +47,21 @@ class Outcome:
         return bool(self.lookalikes or self.other_faces)
 
 
+def no_consent(person: Person) -> RefusedError:
+    return RefusedError(_("%(name)s has not consented to face recognition.") % {"name": person.name})
+
+
+def too_many_photos(person: Person) -> RefusedError:
+    return RefusedError(
+        _("%(name)s would have more than %(limit)s photos. About nine are enough.")
+        % {"name": person.name, "limit": MAX_PHOTOS}
+    )
+
+
+def there_already(count: int) -> str:
+    return ngettext("%(count)d was there already.", "%(count)d were there already.", count) % {"count": count}
+
+
 def source_of(file: IO[bytes]) -> str:
     check_size(file.seek(0, 2))
     file.seek(0)
@@ -63,14 +80,14 @@ def add_shots(shots: Mapping[Person, Iterable[Shot]], *, approved: bool = True, 
     photos, vectors, suppressed = [], {}, SuppressionList()
     for person, taken in shots.items():
         if person.pk not in consenting:
-            raise RefusedError(f"{person.name} has not consented to face recognition.")
+            raise no_consent(person)
         stored = set(person.photos.values_list("source", flat=True))
         new = {shot.source: shot for shot in taken if shot.source not in stored}
         suppressed.check_person(person)
         if suppressed.blocked(person, new):
-            raise RefusedError(ERASED_PHOTO)
+            raise RefusedError(str(ERASED_PHOTO))
         if len(stored) + len(new) > MAX_PHOTOS:
-            raise RefusedError(f"{person.name} would have more than {MAX_PHOTOS} photos. About nine are enough.")
+            raise too_many_photos(person)
         for source, shot in new.items():
             jpeg, box = shot.portrait.jpeg, shot.portrait.box.rounded()
             photos.append(Photo(person=person, source=source, jpeg=jpeg, box=box, approved=approved, learnt=learnt))
@@ -156,7 +173,7 @@ def enrol(
     Where `confirmed` is left out, giving no galleries stands for it. A member cannot confirm their own photos.
     """
     if not person.consents:
-        raise RefusedError(f"{person.name} has not consented to face recognition.")
+        raise no_consent(person)
     problems, shots, suppressed = [], [], SuppressionList()
     for file in files:
         try:
@@ -165,11 +182,11 @@ def enrol(
             problems.append((file.name, wording.of_error(error)))
             continue
         if suppressed.blocked(person, [shot.source]):
-            problems.append((file.name, ERASED_PHOTO))
+            problems.append((file.name, str(ERASED_PHOTO)))
         else:
             shots.append((file.name, shot))
     if len(shots) > MAX_PHOTOS:
-        raise RefusedError(f"{person.name} would have more than {MAX_PHOTOS} photos. About nine are enough.")
+        raise too_many_photos(person)
     galleries = list(unless_like)
     confirmed = not galleries if confirmed is None else confirmed
     outcome = enrol_shots(person, shots, galleries, confirmed=confirmed and approved, approved=approved)

@@ -4,19 +4,20 @@ from collections import Counter
 from collections.abc import Iterator
 
 from django.db import transaction
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from faceweb.accounts.models import AuditEntry, User, audit
 from faceweb.core.errors import RefusedError
-from faceweb.core.pages import counted
 from faceweb.enrolment import roster_groups, sharing
 from faceweb.enrolment.roster_file import Row
-from faceweb.enrolment.roster_plan import Action, Course, Plan, make_plan
+from faceweb.enrolment.roster_plan import Action, Course, Plan, Step, make_plan
 from faceweb.galleries import memberships
 from faceweb.galleries.configuration import save_gallery
 from faceweb.galleries.models import Gallery
 from faceweb.people.models import Person, generated_code
 
-PROBLEMS_SHOWN = 20
+MAX_PROBLEMS_SHOWN = 20
 
 
 @transaction.atomic
@@ -27,16 +28,19 @@ def import_rows(gallery: Gallery | None, rows: list[Row], by: User | None, *, re
 
 
 def check(plan: Plan) -> None:
-    problems = [
-        f"Line {step.row.line}: {step.problem}"
-        + (" Give their id, or answer in the preview on the site." if step.entry and step.entry.question else "")
-        for step in plan.problems
-    ]
-    if problems:
-        more = [f"… and {len(problems) - PROBLEMS_SHOWN} more."] if len(problems) > PROBLEMS_SHOWN else []
-        raise RefusedError("\n".join(["Nothing was imported.", *problems[:PROBLEMS_SHOWN], *more]))
+    if problems := plan.problems:
+        lines = [_("Nothing was imported."), *map(_explain, problems[:MAX_PROBLEMS_SHOWN])]
+        if (more := len(problems) - MAX_PROBLEMS_SHOWN) > 0:
+            lines.append(ngettext("… and %(count)d more.", "… and %(count)d more.", more) % {"count": more})
+        raise RefusedError("\n".join(lines))
     if not plan.courses:
-        raise RefusedError("Every row is left out, so there is nothing to import.")
+        raise RefusedError(_("Every row is left out, so there is nothing to import."))
+
+
+def _explain(step: Step) -> str:
+    text = _("Line %(line)s: %(problem)s") % {"line": step.row.line, "problem": step.problem}
+    advice = _("Give their id, or answer in the preview on the site.")
+    return f"{text} {advice}" if step.entry and step.entry.question else text
 
 
 @transaction.atomic
@@ -78,14 +82,14 @@ def _fill(course: Course, plan: Plan, created: set[Person], by: User | None) -> 
     admitted = {person: names for person, names in groups.items() if person not in waiting}
     roster_groups.add(gallery, admitted, by)
     if plan.replaces:
-        _thin_groups(course, by)
+        _remove_unlisted_from_groups(course, by)
         gallery.sharing_requests.exclude(person__in=waiting).delete()
     gallery.sharing_requests.filter(person__in=joining).delete()
     if by:
         sharing.ask(gallery, {person: groups[person] for person in waiting}, by)
 
 
-def _thin_groups(course: Course, by: User | None) -> None:
+def _remove_unlisted_from_groups(course: Course, by: User | None) -> None:
     """Only the groups that the list names, so that a list of labs leaves the tutorials alone."""
     for group in course.gallery.groups.filter(sort_name__in=course.listed_groups):
         listed = {
@@ -96,21 +100,30 @@ def _thin_groups(course: Course, by: User | None) -> None:
 
 
 def summary(plan: Plan) -> str:
-    """Someone who is listed for two courses counts twice."""
+    """Someone who joins two galleries counts twice. A request for approval is for a person, so they count once."""
     counts = Counter(step.action for step in plan.steps if not step.problem)
+    added, updated, unchanged = (
+        counts[Action.NEW] + counts[Action.JOINS],
+        counts[Action.CHANGES],
+        counts[Action.UNCHANGED],
+    )
     parts = [
-        f"{counts[Action.NEW] + counts[Action.JOINS]} added",
-        f"{counts[Action.CHANGES]} updated",
-        f"{counts[Action.UNCHANGED]} unchanged",
+        ngettext("%(count)d added", "%(count)d added", added) % {"count": added},
+        ngettext("%(count)d updated", "%(count)d updated", updated) % {"count": updated},
+        ngettext("%(count)d unchanged", "%(count)d unchanged", unchanged) % {"count": unchanged},
     ]
-    rarer = {
-        "removed": sum(len(course.leaving) for course in plan.courses),
-        "left out": counts[Action.LEFT_OUT],
-        "for an administrator to approve": counts[Action.WAITS],
-    }
-    parts += [f"{count} {words}" for words, count in rarer.items() if count]
-    where = f", in {counted(len(plan.courses), 'gallery', 'galleries')}" if len(plan.courses) > 1 else ""
-    return f"{', '.join(parts)}{where}."
+    if count := sum(len(course.leaving) for course in plan.courses):
+        parts.append(ngettext("%(count)d removed", "%(count)d removed", count) % {"count": count})
+    if count := counts[Action.LEFT_OUT]:
+        parts.append(ngettext("%(count)d left out", "%(count)d left out", count) % {"count": count})
+    if count := len(plan.waiting):
+        text = ngettext("%(count)d for an administrator to approve", "%(count)d for an administrator to approve", count)
+        parts.append(text % {"count": count})
+    if (count := len(plan.courses)) > 1:
+        # Translators: `totals` is a list such as "3 added, 1 updated, 0 unchanged".
+        text = ngettext("%(totals)s, in %(count)d gallery.", "%(totals)s, in %(count)d galleries.", count)
+        return text % {"totals": ", ".join(parts), "count": count}
+    return f"{', '.join(parts)}."
 
 
 def export_rows(gallery: Gallery, by: User | None) -> Iterator[tuple[str, str, str]]:

@@ -3,10 +3,22 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
 from faceweb.core.errors import RefusedError
 from faceweb.core.tables import HEADER_WITHIN, Table
 
-FIELDS = ("id", "name", "first name", "last name", "email", "course", "group")
+FIELD_LABELS = {
+    "id": gettext_lazy("Id"),
+    "name": gettext_lazy("Name"),
+    "first name": gettext_lazy("First name"),
+    "last name": gettext_lazy("Last name"),
+    "email": gettext_lazy("Email"),
+    "course": gettext_lazy("Course"),
+    "group": gettext_lazy("Group"),
+}
+FIELDS = tuple(FIELD_LABELS)
 TITLES = {
     "id": "id idnumber studentid studentnumber studentno employeeid employeenumber staffid staffnumber personid",
     "name": "name fullname studentname employeename displayname",
@@ -32,7 +44,6 @@ _FIELD_OF = {
 }
 CANVAS_TITLES = {"student", "id", "section"}
 MOODLE_TITLE = "lastdownloadedfromthiscourse"
-NO_HEADER = "No header row was found that says which column has the names."
 
 
 class UnclearColumnsError(RefusedError):
@@ -99,7 +110,7 @@ def _place(title: str, titles: list[str], width: int) -> int:
         return keys.index(plain(title))
     if title in map(str, range(1, width + 1)):
         return int(title) - 1
-    raise UnclearColumnsError(f"There is no column “{title}”.")
+    raise UnclearColumnsError(_("There is no column “%(title)s”.") % {"title": title})
 
 
 def _usual_columns(keys: list[str], body: list[list[str]]) -> dict[str, int]:
@@ -135,16 +146,21 @@ def _filled(body: list[list[str]], place: int) -> list[str]:
 
 def _doubt(titles: list[str], columns: dict[str, int], chosen: Collection[str]) -> str:
     if not has_names(columns):
-        return NO_HEADER
+        return _("No header row was found that says which column has the names.")
     for name, spellings in TITLES.items():
         same = [title for title in titles if plain(title) in spellings.split()]
         if len(same) > 1 and name not in chosen:
-            return f"The columns “{same[0]}” and “{same[1]}” could both be the {name}."
+            first, second, label = same[0], same[1], FIELD_LABELS[name]
+            return _("The columns “%(first)s” and “%(second)s” could both be “%(label)s”.") % {
+                "first": first,
+                "second": second,
+                "label": label,
+            }
     unknown = [
         title
         for place, title in enumerate(titles)
         if title.strip() and place not in columns.values() and plain(title) not in _FIELD_OF
     ]
     if unknown and "id" not in columns and "id" not in chosen and MOODLE_TITLE not in map(plain, titles):
-        return f"There is no id column. Does “{unknown[0]}” hold ids?"
+        return _("There is no id column. Does “%(title)s” hold ids?") % {"title": unknown[0]}
     return ""

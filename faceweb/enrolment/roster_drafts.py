@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import IO, Any
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from faceweb.accounts.models import User
 from faceweb.core import encodings
@@ -84,13 +85,13 @@ class RosterDraft:
         if "columns" not in self.answers:
             return roster_columns.find_layout(table) if table else Layout()
         columns = self.answers["columns"]
-        doubt = "" if roster_columns.has_names(columns) else "The names are needed: one column, or first and last."
+        doubt = "" if roster_columns.has_names(columns) else _("The names are needed: one column, or first and last.")
         return Layout(self.answers["header"], columns, doubt)
 
     def plan(self, by: User) -> Plan:
         """Raises `RefusedError` while a choice is missing."""
         if self.needs_encoding:
-            raise RefusedError("Choose the reading in which the names are spelt right.")
+            raise RefusedError(_("Choose the sample in which the names are spelt right."))
         table = self.table()
         layout = self.layout(table)
         if layout.doubt:
@@ -98,7 +99,7 @@ class RosterDraft:
         rows = rows_of(table, layout)
         for index, row in enumerate(rows):
             if (left_out := self.answers.get("left_out", {}).get(str(row.line))) is not None:
-                rows[index] = replace(row, left_out=(row.left_out or "You left it out.") if left_out else "")
+                rows[index] = replace(row, left_out=(row.left_out or _("You left it out.")) if left_out else "")
         people = {int(line): person for line, person in self.answers.get("people", {}).items()}
         return make_plan(self.gallery, rows, by, replaces=self.answers.get("replaces", False), answers=people)
 

@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
+from django.utils.translation import gettext as _
+
 from faceweb.core.names import folded, loosely
 from faceweb.enrolment.roster_file import Row
 from faceweb.people.models import Alias, Person
@@ -32,7 +34,7 @@ class Entry:
 
 def name_key(name: str) -> str:
     """The same for “Lovelace, Ada” and “ada lovelace”."""
-    last, _, first = name.partition(",")
+    last, _comma, first = name.partition(",")
     return loosely(f"{first} {last}")
 
 
@@ -53,7 +55,7 @@ def gather(rows: list[Row]) -> tuple[dict[int, Entry], dict[int, str]]:
         entry = by_line[row.line] = entries.setdefault(code or identity, Entry(row.line, code, row.name, row.email))
         entry.email = entry.email or row.email
         if name_key(entry.name) != name_key(row.name) or row.email.lower() not in ("", entry.email.lower()):
-            problems[row.line] = f"Line {entry.line} has the same id, with another name or email."
+            problems[row.line] = _("Line %(line)s has the same id, with another name or email.") % {"line": entry.line}
         elif not code and earlier[entry] and (problem := _repetition(row, earlier[entry][-1])):
             problems[row.line] = problem
         earlier[entry].append(row)
@@ -62,9 +64,11 @@ def gather(rows: list[Row]) -> tuple[dict[int, Entry], dict[int, str]]:
 
 def _repetition(row: Row, earlier: Row) -> str:
     if (row.course, row.groups) == (earlier.course, earlier.groups):
-        return f"Line {earlier.line} is the same. Give ids."
+        return _("Line %(line)s is the same. Give ids.") % {"line": earlier.line}
     if not row.email:
-        return f"Line {earlier.line} has the same name. Give ids or emails, which show whether it is one person."
+        return _("Line %(line)s has the same name. Give ids or emails, which show whether it is one person.") % {
+            "line": earlier.line
+        }
     return ""
 
 
@@ -106,7 +110,7 @@ class Matcher:
                     entry.found_by_id = find in by_id
         for entry in self._entries:
             if not entry.person and self._with_retired_id(entry):
-                entry.problem = "This id was merged with that of another row. Leave this row out."
+                entry.problem = _("This id was merged with that of another row. Leave this row out.")
             elif not entry.person:
                 self._ask(entry)
 
@@ -146,13 +150,13 @@ class Matcher:
         same_email = [each for each in self._by_email[entry.email.lower()] if each.pk in self._known]
         same_digits = [each for each in namesakes if entry.code and each.code.lstrip("0") == entry.code.lstrip("0")]
         doubts = {
-            "A member of this name has the id {code}. Did a spreadsheet drop the leading zeros?": same_digits,
-            "{name} ({code}) has the same email address.": [
+            _("A member of this name has the id %(id)s. Did a spreadsheet drop the leading zeros?"): same_digits,
+            _("%(name)s (%(id)s) has the same email address."): [
                 each
                 for each in same_email
                 if _ids_agree(entry, each) or name_words(each.name) == name_words(entry.name)
             ],
-            "The member {name} ({code}) has this name, or nearly.": [
+            _("The member %(name)s (%(id)s) has this name, or nearly."): [
                 each for each in namesakes if _ids_agree(entry, each)
             ],
         }
@@ -162,17 +166,17 @@ class Matcher:
                 is_open = person not in self._taken or self._taken[person].candidates
                 if is_open and person not in entry.candidates:
                     entry.candidates.append(person)
-                    entry.question = entry.question or question.format(name=person.name, code=person.code)
+                    entry.question = entry.question or question % {"name": person.name, "id": person.code}
         if entry.candidates:
             self._apply_answer(entry)
         elif namesakes and not entry.code and not entry.email:
-            entry.problem = f"Line {self._taken[namesakes[0]].line} has the same name. Give ids."
+            entry.problem = _("Line %(line)s has the same name. Give ids.") % {"line": self._taken[namesakes[0]].line}
 
     def _apply_answer(self, entry: Entry) -> None:
         answer = self._answers.get(entry.line)
         chosen = next((each for each in entry.candidates if each.pk == answer), None)
         if chosen and chosen in self._taken:
-            entry.question = f"Line {self._taken[chosen].line} is that person already."
+            entry.question = _("Line %(line)s is that person already.") % {"line": self._taken[chosen].line}
         elif chosen:
             entry.question = ""
             self._take(entry, chosen)

@@ -3,11 +3,15 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
 from functools import cached_property
+
+from django.db import models
+from django.utils.translation import gettext as _
+from django.utils.translation import pgettext_lazy
 
 from faceweb.accounts.models import User
 from faceweb.core.errors import RefusedError
+from faceweb.core.languages import grouped
 from faceweb.core.names import folded, loosely
 from faceweb.enrolment.roster_columns import UnclearColumnsError
 from faceweb.enrolment.roster_file import Row
@@ -19,14 +23,14 @@ from faceweb.people.models import Person, PersonQuerySet
 MAX_GALLERIES = 1000
 
 
-class Action(StrEnum):
-    NEW = "new"
-    JOINS = "joins"
-    WAITS = "needs approval"
-    CHANGES = "changes"
-    UNCHANGED = "unchanged"
-    REPEATED = "repeated"
-    LEFT_OUT = "left out"
+class Action(models.TextChoices):
+    NEW = "new", pgettext_lazy("what an import does with a row", "New")
+    JOINS = "joins", pgettext_lazy("what an import does with a row", "Joins")
+    WAITS = "needs approval", pgettext_lazy("what an import does with a row", "Needs approval")
+    CHANGES = "changes", pgettext_lazy("what an import does with a row", "Changes")
+    UNCHANGED = "unchanged", pgettext_lazy("what an import does with a row", "Unchanged")
+    REPEATED = "repeated", pgettext_lazy("what an import does with a row", "Repeated")
+    LEFT_OUT = "left out", pgettext_lazy("what an import does with a row", "Left out")
 
 
 @dataclass(eq=False)
@@ -89,7 +93,7 @@ def make_plan(
     if gallery:
         rows = _for_one_gallery(plan, gallery, rows)
     elif not any(row.course for row in rows):
-        raise UnclearColumnsError("There is no course column, to say which gallery each person joins.")
+        raise UnclearColumnsError(_("There is no course column, to say which gallery each person joins."))
     wanted = [row for row in rows if not row.left_out]
     courses = {"": _course(gallery)} if gallery else _courses(wanted, by)
     plan.courses = list(dict.fromkeys(courses.values())) if wanted else []
@@ -105,7 +109,7 @@ def make_plan(
             plan.steps.append(Step(row, Action.LEFT_OUT, note=row.left_out))
             continue
         entry, course = entries[row.line], courses.get(row.course)
-        problem = row.problem or clashes.get(row.line) or (course.problem if course else "The course is missing.")
+        problem = row.problem or clashes.get(row.line) or (course.problem if course else _("The course is missing."))
         is_first = entry.line == row.line
         problem = problem or (entry.problem or entry.question if is_first else "")
         action = Action.REPEATED if (entry, course) in seen or not course else _action(plan, entry, course, is_first)
@@ -122,21 +126,27 @@ def _for_one_gallery(plan: Plan, gallery: Gallery, rows: list[Row]) -> list[Row]
     own = {loosely(gallery.name), gallery.slug}
     named = {loosely(row.course) for row in rows if row.course}
     if named and not named & own:
-        plan.notes.append(f"The course column never says “{gallery}”, so it is not used. Everyone joins this gallery.")
+        plan.notes.append(
+            _("The course column never says “%(gallery)s”, so it is not used. Everyone joins this gallery.")
+            % {"gallery": gallery}
+        )
     others = named - own if named & own else set()
     if others:
-        plan.notes.append("The rows of other courses are left out.")
-    return [
-        replace(row, course="", left_out=f"It is for {row.course}." if loosely(row.course) in others else row.left_out)
-        for row in rows
-    ]
+        plan.notes.append(_("The rows of other courses are left out."))
+
+    def why_left_out(row: Row) -> str:
+        return _("It is for %(course)s.") % {"course": row.course} if loosely(row.course) in others else row.left_out
+
+    return [replace(row, course="", left_out=why_left_out(row)) for row in rows]
 
 
 def _courses(rows: list[Row], by: User | None) -> dict[str, Course]:
     """By each spelling that the list has."""
     names = list(dict.fromkeys(row.course for row in rows if row.course))
     if len(names) > MAX_GALLERIES:
-        raise RefusedError(f"The list has more than {MAX_GALLERIES:,} courses. Is that the right column?")
+        raise RefusedError(
+            _("The list has more than %(limit)s courses. Is that the right column?") % {"limit": grouped(MAX_GALLERIES)}
+        )
     galleries, theirs = list(Gallery.objects.all()), set(policy.galleries_run_by(by))
     exactly = {each.name: each for each in galleries}
     roughly = {each.slug: each for each in galleries} | {loosely(each.name): each for each in galleries}
@@ -145,7 +155,9 @@ def _courses(rows: list[Row], by: User | None) -> dict[str, Course]:
     for name in names:
         gallery = exactly.get(name) or roughly.setdefault(loosely(name), Gallery(name=name))
         if gallery.name not in found and gallery.pk and gallery not in theirs:
-            problem = f"“{name}” is someone else's gallery. An administrator can add you to its staff."
+            problem = _("“%(name)s” is someone else's gallery. An administrator can add you to its staff.") % {
+                "name": name
+            }
             found[gallery.name] = Course(Gallery(name=name), problem)
         elif gallery.name not in found:
             found[gallery.name] = _course(gallery)
@@ -154,7 +166,10 @@ def _courses(rows: list[Row], by: User | None) -> dict[str, Course]:
 
 
 def _course(gallery: Gallery) -> Course:
-    course = Course(gallery, f"“{gallery}” is archived, so it cannot be changed." if gallery.archived else "")
+    course = Course(
+        gallery,
+        _("“%(gallery)s” is archived, so it cannot be changed.") % {"gallery": gallery} if gallery.archived else "",
+    )
     if gallery.pk:
         course.current = set(gallery.memberships.not_ended(gallery.today()).values_list("person", flat=True))
         course.ever = set(gallery.memberships.values_list("person", flat=True))
@@ -167,16 +182,14 @@ def _course(gallery: Gallery) -> Course:
 
 def _identify(plan: Plan, entries: list[Entry], by: User | None, answers: Mapping[int, int]) -> dict[Entry, str]:
     """Decide who each entry is, and what the importer may do to them. Returns remarks for the preview."""
-    theirs, editable = _numbers(policy.people_addable_by(by)), _numbers(policy.people_wholly_of(by))
+    theirs, editable = _ids_of(policy.people_addable_by(by)), _ids_of(policy.people_wholly_of(by))
     Matcher(entries, theirs, answers).match()
     notes = {}
     for entry in entries:
         if not (person := entry.person):
             continue
         if not _is_confirmed(entry, person, theirs):
-            whose = f"that of {person.name}" if person.pk in theirs else "someone else's"
-            entry.person = None
-            entry.problem = f"Ids are site-wide, and this one is {whose}, in another gallery. Check the id and name."
+            entry.person, entry.problem = None, _id_is_taken(person, may_be_named=person.pk in theirs)
         elif person.pk not in theirs:
             joins_at_once = policy.may_draw_on_site(by) and entry.found_by_id
             (plan.shared if joins_at_once else plan.waiting).add(entry)
@@ -184,11 +197,19 @@ def _identify(plan: Plan, entries: list[Entry], by: User | None, answers: Mappin
             plan.changes[person] = changes
             notes[entry] = _describe(changes, person)
         elif changes:
-            notes[entry] = "Their id, name and email stay as they are. An administrator can change them."
+            notes[entry] = _("Their id, name and email stay as they are. An administrator can change them.")
     return notes
 
 
-def _numbers(people: PersonQuerySet) -> set[int]:
+def _id_is_taken(owner: Person, *, may_be_named: bool) -> str:
+    if may_be_named:
+        return _("Ids are site-wide, and this one is that of %(name)s, in another gallery. Check the id and name.") % {
+            "name": owner.name
+        }
+    return _("Ids are site-wide, and this one is someone else's, in another gallery. Check the id and name.")
+
+
+def _ids_of(people: PersonQuerySet) -> set[int]:
     return set(people.values_list("pk", flat=True))
 
 
@@ -216,7 +237,11 @@ def _changes(entry: Entry, person: Person) -> dict[str, str]:
 
 
 def _describe(changes: dict[str, str], person: Person) -> str:
-    words = {"code": "Gets this id.", "name": f"Was {person.name}.", "email": "Gets this email address."}
+    words = {
+        "code": _("Gets this id."),
+        "name": _("Was %(name)s.") % {"name": person.name},
+        "email": _("Gets this email address."),
+    }
     return " ".join(words[name] for name in changes)
 
 

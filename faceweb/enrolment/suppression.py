@@ -4,6 +4,8 @@ import secrets
 from collections.abc import Collection, Iterable
 
 from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from faceweb.core.errors import RefusedError
 from faceweb.core.names import in_other_order, loosely
@@ -11,10 +13,12 @@ from faceweb.enrolment.models import SuppressedHash
 from faceweb.people.models import Alias, Consent, ConsentState, Person
 
 ID, NAME, PHOTO = "id", "name", "photo"
-ERASED_PHOTO = "It is a photo of someone who was erased, or asked to be. Only their own consent brings it back."
-ERASED_PERSON = (
-    "Someone with this id or name was erased, and can come back only by their own consent: send an invitation. "
-    "If this is someone else, add them by hand and record their consent first."
+ERASED_PHOTO = gettext_lazy(
+    "It is a photo of someone who was erased, or asked to be. Only their own consent brings it back."
+)
+ERASED_PERSON = gettext_lazy(
+    "Someone with this id or name was erased, and can come back only by their own consent: send "
+    "an invitation. If this is someone else, add them by hand and record their consent first."
 )
 
 
@@ -26,9 +30,8 @@ def suppress_photos(person: Person) -> None:
 def suppress_identity(person: Person) -> None:
     """The name too, since a folder may be named by either, and the ids and names that they had before."""
     former = person.aliases.filter(kind__in=[Alias.Kind.ID, Alias.Kind.NAME]).values_list("kind", "value")
-    _suppress(
-        person, list({(kind, loosely(value)) for kind, value in [(ID, person.code), (NAME, person.name), *former]})
-    )
+    values = [(ID, person.code), (NAME, person.name), *former]
+    _suppress(person, list({(kind, loosely(value)) for kind, value in values}))
 
 
 def _suppress(person: Person, values: list[tuple[str, str]]) -> None:
@@ -57,7 +60,7 @@ class SuppressionList:
     def check_label(self, label: str) -> None:
         """Refuse to create a person from a folder that has an erased person's id or name."""
         if self._matching([(ID, label), (NAME, label), (NAME, in_other_order(label))]):
-            raise RefusedError(ERASED_PERSON)
+            raise RefusedError(str(ERASED_PERSON))
 
     def check_person(self, person: Person) -> None:
         """Refuse a member who has an erased person's id, unless they agreed in person or staff saw them agree.
@@ -70,7 +73,7 @@ class SuppressionList:
         consents = person.consent_records.filter(state=ConsentState.GIVEN)
         is_namesake = consents.filter(at__lt=min(erasure.at for erasure in erasures)).exists()
         if not is_namesake and not consents.filter(how__in=[Consent.How.SELF, Consent.How.STAFF]).exists():
-            raise RefusedError(ERASED_PERSON)
+            raise RefusedError(str(ERASED_PERSON))
 
     def blocked(self, person: Person | None, sources: Collection[str]) -> set[str]:
         """Which of these files' hashes may not be enrolled for this member, or for someone new."""
@@ -85,8 +88,11 @@ class SuppressionList:
         if blocked := self.blocked(person, files):
             name = min(files[source] for source in blocked)
             raise RefusedError(
-                f"{name} is a photo of someone who was erased, or asked to be. They can come back only by their own "
-                "consent. If the other photos are of someone else, take that one out."
+                _(
+                    "%(name)s is a photo of someone who was erased, or asked to be. They can come back only by "
+                    "their own consent. If the other photos are of someone else, take that one out."
+                )
+                % {"name": name}
             )
 
     def _has_come_back(self, person: Person, photo: SuppressedHash) -> bool:

@@ -1,6 +1,16 @@
 from django.urls import include, path, re_path
 
-from faceweb.enrolment.views import approval, imports, invitations, inviting, members, people, sharing, zip_preview
+from faceweb.enrolment.views import (
+    approval,
+    enrolling,
+    imports,
+    invitations,
+    inviting,
+    members,
+    people,
+    sharing,
+    zip_preview,
+)
 
 in_gallery = [
     path("people/", members.members, name="members"),
@@ -9,7 +19,7 @@ in_gallery = [
     path("import/", imports.upload, name="import"),
     path("import/<int:pk>/", imports.draft, name="draft"),
     path("import/<int:pk>/<int:photo>.jpg", zip_preview.draft_photo, name="draft_photo"),
-    path("invite/", invitations.invite, name="invite"),
+    path("invite/", inviting.invite, name="invite"),
 ]
 
 urlpatterns = [
@@ -18,7 +28,8 @@ urlpatterns = [
     path("import/<int:pk>/", imports.draft_for_site, name="draft_for_site"),
     path("sharing/", sharing.requests, name="sharing"),
     path("people/<int:pk>/", people.person, name="person"),
-    path("people/<int:pk>/enrol/", people.enrol, name="enrol"),
+    path("people/<int:pk>/enrol/", enrolling.enrol, name="enrol"),
+    path("people/<int:pk>/enrol/preview/", enrolling.preview, name="preview_photo"),
     path("people/<int:pk>/withdraw/", people.withdraw, name="withdraw"),
     path("people/<int:pk>/learning/", people.change_learning, name="change_learning"),
     path("people/<int:pk>/photos/", people.review_photos, name="review_photos"),

@@ -35,7 +35,8 @@ def test_bad_photos_are_listed_and_the_rest_are_enrolled_once(owner, ada):
         named("<b>.jpg", b"text"),
     ]
     page = owner.post(f"/people/{ada.pk}/enrol/", {"photos": files}).text
-    for words in ("No face was found", "more than one face", "&lt;b&gt;.jpg", "1 photo saved; 1 was there already"):
+    saved = "1 photo saved for Ada Lovelace. 1 was there already."
+    for words in ("No face was found", "more than one face", "&lt;b&gt;.jpg", saved):
         assert words in page
     assert ada.photos.count() == 6
 
@@ -99,7 +100,7 @@ def test_a_zip_in_any_usual_layout_enrols_the_same_people(owner, gallery, paths)
     preview = upload_zip(owner, dict(zip(paths, [(3, 1), (4, 1), b"junk", b"junk"], strict=False))).url
     assert "0 of 2 files read" in owner.get(preview).text
     archive.cut_portraits(Draft.objects.get().pk)
-    assert "2 photos can be enrolled</h2>" in owner.get(preview).text
+    assert re.search(r"2 photos can be enrolled.\s*</h2>", owner.get(preview).text)
     owner.post(preview, {"wording": "Signed forms"})
     assert [person.photos.count() for person in people] == [1, 1]
     assert (Person.objects.count(), Draft.objects.count()) == (2, 0)
@@ -138,7 +139,7 @@ def test_a_list_beside_the_folders_changes_nothing(owner):
 
 
 def test_a_zip_past_its_limits_is_refused_unopened(owner, settings):
-    assert "10,001 files" in upload_zip(owner, {f"{n}.jpg": b"" for n in range(10_001)}).text
+    assert "more than 10,000 files" in upload_zip(owner, {f"{n}.jpg": b"" for n in range(10_001)}).text
     settings.MAX_UPLOAD_BYTES = 2**20
     assert "unpacks to more than 4 MB" in upload_zip(owner, {"a.jpg": bytes(5 * 2**20)}).text
     assert not Draft.objects.exists()
@@ -157,7 +158,7 @@ def test_an_invitation_works_once_and_its_photos_wait_for_approval(owner, galler
     link = invite(owner, grace)
     assert visitor.post(link, ACCOUNT).url == f"/people/{grace.pk}/enrol/"
     assert Client().get(link).status_code == 404
-    assert "a thumbnail for 30 days" in grace.consent_records.get(how="self").wording
+    assert "A thumbnail is kept for 30 days" in grace.consent_records.get(how="self").wording
     assert "Alan" not in visitor.post(f"/people/{grace.pk}/enrol/", {"photos": faces.photo(2, 7)}).text
     assert model_in_use(trained(gallery)).people_count == 1
     assert "looks like that of Alan Turing" in owner.get(f"/people/{grace.pk}/").text

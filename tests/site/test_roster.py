@@ -60,7 +60,7 @@ def test_a_roster_reads_the_same_however_it_was_saved(form):
 REFUSED = {
     "No header row": "007,Zoë\n",
     "no people": "id,name\n",
-    "could both be the id": "id,Student ID,name\n1,2,Ada\n",
+    "could both be “Id”": "id,Student ID,name\n1,2,Ada\n",
     "no id column": "Matrikel,name\n1,Ada\n",
     "More than one sheet": workbook(SHEET, SHEET),
     "damaged": workbook(SHEET)[:900],

@@ -6,7 +6,8 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Q
 from django.template.loader import render_to_string
-from django.utils import timezone
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
 
 from faceweb.accounts.models import User
 from faceweb.enrolment.approval.decisions import waiting_for
@@ -45,6 +46,7 @@ def _send(alert: PhotoAlert) -> bool:
     count = waiting_for(alert.user).values("person").distinct().count()
     if not (count and alert.user.email and alert.user.is_active):
         return False
-    body = render_to_string("enrolment/photos_waiting.txt", {"count": count, "link": alert.link})
-    mail.compose(alert.user.email, "Photos wait for your approval", body).save()
+    with translation.override(alert.user.language):
+        body = render_to_string("enrolment/photos_waiting.txt", {"count": count, "link": alert.link})
+        mail.compose(alert.user.email, _("Photos wait for your approval"), body).save()
     return True

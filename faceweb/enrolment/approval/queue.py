@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+from django.utils.translation import gettext as _
 
 from faceweb.accounts.models import User
 from faceweb.enrolment.photos import Shot, lookalikes, unlike_the_rest
@@ -12,9 +13,6 @@ from faceweb.people.models import Person, Photo
 from faceweb.recognisers.comparing import Comparer
 from recognition.matching.model import Model
 from recognition.methods import Method
-
-LIKE_AN_OUTSIDER = "The face looks like that of someone in another of their galleries."
-TWO_FACES = "These photos and their others do not all show the same face."
 
 
 @dataclass
@@ -41,9 +39,12 @@ def examine(people: list[Person], viewer: User) -> list[Waiting]:
     for waiting in queue:
         waiting.warnings += _like_members(waiting, viewer)
         if unlike_the_rest(waiting.person):
-            waiting.warnings.append(TWO_FACES)
+            waiting.warnings.append(_("These photos and their others do not all show the same face."))
     for one, other in _alike_among(queue, comparer.method):
-        one.warnings.append(f"The face looks like that in the new photos of {other.person} ({other.person.code}).")
+        one.warnings.append(
+            _("The face looks like that in the new photos of %(name)s (%(id)s).")
+            % {"name": other.person.name, "id": other.person.code}
+        )
     return queue
 
 
@@ -53,8 +54,13 @@ def _like_members(waiting: Waiting, viewer: User) -> list[str]:
     galleries = Gallery.objects.filter(pk__in=memberships.values("gallery"))
     alike = lookalikes(waiting.person, waiting.shots, galleries)
     known = policy.people_managed_by(viewer).filter(pk__in=[member.pk for member in alike])
-    warnings = [f"The face looks like that of {person.name} ({person.code})." for person in known]
-    return warnings if len(warnings) == len(alike) else [*warnings, LIKE_AN_OUTSIDER]
+    warnings = [
+        _("The face looks like that of %(name)s (%(id)s).") % {"name": person.name, "id": person.code}
+        for person in known
+    ]
+    if len(warnings) < len(alike):
+        warnings.append(_("The face looks like that of someone in another of their galleries."))
+    return warnings
 
 
 def _alike_among(queue: list[Waiting], method: Method) -> list[tuple[Waiting, Waiting]]:

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from faceweb.accounts.models import AuditEntry, User, audit, digest
 from faceweb.enrolment.invitations import sending
-from faceweb.enrolment.invitations.custody import SHARED_SINCE, Custody
+from faceweb.enrolment.invitations.custody import Custody, Pause
 from faceweb.enrolment.models import Invitation
 from faceweb.people.models import Consent, ConsentState, Person
 
@@ -18,19 +18,20 @@ def find(token: str) -> Invitation | None:
     return links.select_related("person__user").first()
 
 
-def why_paused(invitation: Invitation) -> str:
+def why_paused(invitation: Invitation) -> Pause | None:
     return _custody(invitation.person).why_paused(invitation, invitation.person)
 
 
 def can_be_replaced(invitation: Invitation) -> bool:
     """Whether a paused link's holder may have a new one sent to the person's own address."""
     person, custody = invitation.person, _custody(invitation.person)
-    if not (settings.SENDS_EMAIL and person.email) or custody.why_paused(invitation, person) != SHARED_SINCE:
+    if not (settings.SENDS_EMAIL and person.email) or custody.why_paused(invitation, person) != Pause.SHARED_SINCE:
         return False
     return custody.is_safe_with(custody.readers_of_address(person), person)
 
 
 def replace(invitation: Invitation, site: str) -> None:
+    """Whoever asks may be the wrong person, so their browser does not choose the email's language."""
     person = invitation.person
     sending.email_links({person: _custody(person).readers_of_address(person)}, None, site)
     invitation.delete()

@@ -7,8 +7,9 @@ so each link records who may know it, and is checked again whenever it is used.
 from collections import defaultdict
 from collections.abc import Iterable
 
-from django.db.models import F, QuerySet
+from django.db.models import F, QuerySet, TextChoices
 from django.db.models.functions import Lower
+from django.utils.translation import gettext_lazy
 
 from faceweb.accounts.models import User
 from faceweb.enrolment.models import ChangedAddress, Invitation
@@ -16,8 +17,15 @@ from faceweb.galleries import policy
 from faceweb.galleries.models import Membership
 from faceweb.people.models import Person
 
-ADDRESS_CHANGED = "Their address has changed since the link was sent."
-SHARED_SINCE = "The link was paused, because staff who may know it no longer run all of their galleries."
+
+class Pause(TextChoices):
+    """Why a link does not work for now."""
+
+    ADDRESS_CHANGED = "address", gettext_lazy("Their address has changed since the link was sent.")
+    SHARED_SINCE = (
+        "shared",
+        gettext_lazy("The link was paused, because staff who may know it no longer run all of their galleries."),
+    )
 
 
 def as_holders(user: User) -> list[int]:
@@ -52,10 +60,10 @@ class Custody:
         """Once someone has an account, their link does nothing without it."""
         return bool(person.user_id) or all(person.pk in self._people_wholly_of(holder) for holder in holders)
 
-    def why_paused(self, invitation: Invitation, person: Person) -> str:
+    def why_paused(self, invitation: Invitation, person: Person) -> Pause | None:
         if invitation.address and invitation.address.lower() != person.email.lower():
-            return ADDRESS_CHANGED
-        return "" if self.is_safe_with(invitation.holders, person) else SHARED_SINCE
+            return Pause.ADDRESS_CHANGED
+        return None if self.is_safe_with(invitation.holders, person) else Pause.SHARED_SINCE
 
     def _people_wholly_of(self, holder: int) -> set[int]:
         if holder not in self._wholly_of:

@@ -8,6 +8,8 @@ from django.conf import settings
 from django.db import models
 from django.db.models import Max, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import pgettext_lazy
 
 from faceweb.accounts.models import User
 from faceweb.enrolment.invitations.custody import Custody
@@ -20,11 +22,12 @@ MIN_REMINDER_GAP = timedelta(days=1)
 
 
 class Stage(models.TextChoices):
-    NOT_ASKED = "not-asked", "Not asked"
-    INVITED = "invited"
-    FAILED = "failed"
-    EXPIRED = "expired"
-    ANSWERED = "answered"
+    NOT_ASKED = "not-asked", pgettext_lazy("invitation", "Not asked")
+    SENDING = "sending", pgettext_lazy("invitation", "Sending")
+    INVITED = "invited", pgettext_lazy("invitation", "Invited")
+    FAILED = "failed", pgettext_lazy("invitation", "Failed")
+    EXPIRED = "expired", pgettext_lazy("invitation", "Expired")
+    ANSWERED = "answered", pgettext_lazy("invitation", "Answered")
 
 
 @dataclass(frozen=True)
@@ -44,11 +47,6 @@ class Progress:
     @property
     def can_be_invited(self) -> bool:
         return self.can_be_emailed or self.may_see_link
-
-    @property
-    def is_being_sent(self) -> bool:
-        email = self.latest.email if self.latest else None
-        return self.stage == Stage.INVITED and email is not None and email.state == Email.State.QUEUED
 
     @property
     def is_suggested(self) -> bool:
@@ -71,7 +69,7 @@ def progress_of(people: QuerySet[Person], viewer: User) -> list[Progress]:
     for invitation in Invitation.objects.filter(person__in=ids).select_related("email").order_by("-pk"):
         links[invitation.person_id].append(invitation)
     found = []
-    for person in people:
+    for person in people.select_related("user"):
         latest = next(iter(links[person.pk]), None)
         stage, problem = _stage(person, latest, answered_at.get(person.pk), custody)
         readers = custody.readers_of_address(person)
@@ -86,9 +84,11 @@ def _stage(person: Person, latest: Invitation | None, answered: datetime | None,
     if answered and answered >= latest.created:
         return Stage.ANSWERED, ""
     if latest.email and latest.email.state == Email.State.FAILED:
-        return Stage.FAILED, latest.email.problem
+        return Stage.FAILED, _(latest.email.problem)
     if latest.expires <= timezone.now():
         return Stage.EXPIRED, ""
-    if problem := custody.why_paused(latest, person):
-        return Stage.FAILED, problem
-    return Stage.INVITED, latest.email.problem if latest.email else ""
+    if pause := custody.why_paused(latest, person):
+        return Stage.FAILED, str(pause.label)
+    if latest.email and latest.email.state in (Email.State.QUEUED, Email.State.SENDING):
+        return Stage.SENDING, _(latest.email.problem)
+    return Stage.INVITED, ""

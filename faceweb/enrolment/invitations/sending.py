@@ -10,7 +10,8 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.template.loader import render_to_string
 from django.urls import reverse
-from django.utils import timezone
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
 
 from faceweb.accounts.models import User, digest
 from faceweb.enrolment.invitations.custody import as_holders
@@ -22,7 +23,7 @@ from faceweb.people.models import Person
 from faceweb.runtime import mail
 from faceweb.runtime.models import Email
 
-JUST_NOW = timedelta(hours=1)  # A colleague's invitation this new may not be on the page that the user has open.
+RECENT = timedelta(hours=1)  # A colleague's invitation this new may not be on the page that the user has open.
 
 
 @dataclass
@@ -30,11 +31,11 @@ class Sent:
     emailed: int = 0
     links: dict[Person, str] = field(default_factory=dict)  # to be copied
     just_invited: int = 0
-    out_of_reach: int = 0
+    not_allowed: int = 0
 
 
 @transaction.atomic
-def invite(people: QuerySet[Person], by: User, site: str, *, to_copy: bool = False) -> Sent:
+def invite(people: QuerySet[Person], by: User, site: str, *, to_copy: bool = False, language: str = "") -> Sent:
     """Email whoever can be emailed, and give the others' links if `by` may see them. `site` is the site's address."""
     sent, to_email, to_show = Sent(), [], []
     for each in _locked_progress(people, by):
@@ -42,12 +43,12 @@ def invite(people: QuerySet[Person], by: User, site: str, *, to_copy: bool = Fal
             if each.may_see_link:
                 to_show.append(each.person)
             else:
-                sent.out_of_reach += 1
-        elif each.is_being_sent or _colleague_just_invited(each, by):
+                sent.not_allowed += 1
+        elif each.stage == Stage.SENDING or _colleague_just_invited(each, by):
             sent.just_invited += 1
         else:
             to_email.append(each)
-    sent.emailed = _email_as_staff(to_email, by, site)
+    sent.emailed = _email_as_staff(to_email, by, site, language)
     sent.links = _links_to_copy(to_show, by, site)
     return sent
 
@@ -73,23 +74,35 @@ def end(links: QuerySet[Invitation]) -> None:
     links.delete()
 
 
-def email_links(holders: dict[Person, list[int]], by: User | None, site: str, reminded: Collection[int] = ()) -> None:
-    """One message for each person, whatever the number of their galleries."""
+def email_links(
+    holders: dict[Person, list[int]], by: User | None, site: str, reminded: Collection[int] = (), language: str = ""
+) -> None:
+    """One message for each person, whatever the number of their galleries. Without `language`, it is in their own."""
     galleries = gallery_names([person.pk for person in holders])
     invitations, emails = [], []
     for person, staff in holders.items():
         invitation, link = _new_link(person, by, site, staff)
-        context = {"person": person, "galleries": galleries[person.pk], "link": link, "again": person.pk in reminded}
-        subject = render_to_string("enrolment/invitation_subject.txt", context)
-        # No Reply-To: an answer or an out-of-office note would quote the link to staff.
-        email = mail.compose(
-            person.email, subject, render_to_string("enrolment/invitation.txt", context), about=person.uuid
-        )
+        with translation.override(language or person.language):
+            email = _compose(invitation, link, galleries[person.pk], is_reminder=person.pk in reminded)
         invitation.address, invitation.email = person.email, email
         invitations.append(invitation)
         emails.append(email)
     Email.objects.bulk_create(emails)
     Invitation.objects.bulk_create(invitations)
+    if language:  # Until their browser says better, reminders follow the invitation.
+        Person.objects.filter(pk__in=[person.pk for person in holders], last_language="").update(last_language=language)
+
+
+def _compose(invitation: Invitation, link: str, galleries: list[str], *, is_reminder: bool) -> Email:
+    """It has no Reply-To: an answer or an out-of-office note would quote the link to staff."""
+    person = invitation.person
+    if len(galleries) == 1:
+        subject = _("Reminder: Attendance at %(gallery)s") if is_reminder else _("Attendance at %(gallery)s")
+        subject %= {"gallery": galleries[0]}
+    else:
+        subject = _("Reminder: Attendance by face") if is_reminder else _("Attendance by face")
+    context = {"invitation": invitation, "galleries": galleries, "link": link, "is_reminder": is_reminder}
+    return mail.compose(person.email, subject, render_to_string("enrolment/invitation.txt", context), about=person.uuid)
 
 
 def gallery_names(people: Collection[int]) -> defaultdict[int, list[str]]:
@@ -111,23 +124,23 @@ def _colleague_just_invited(progress: Progress, by: User) -> bool:
     latest = progress.latest
     if latest is None or progress.stage != Stage.INVITED or not latest.address:
         return False
-    return latest.by_id != by.pk and timezone.now() - latest.created < JUST_NOW
+    return latest.by_id != by.pk and timezone.now() - latest.created < RECENT
 
 
-def _email_as_staff(chosen: list[Progress], by: User, site: str) -> int:
+def _email_as_staff(chosen: list[Progress], by: User, site: str, language: str = "") -> int:
     """Whoever sends to an address that is in doubt answers for it from then on."""
     holders = {each.person: as_holders(by) if each.address_in_doubt else each.address_readers for each in chosen}
-    vouched_for = [each.person for each in chosen if each.address_in_doubt]
-    ChangedAddress.objects.filter(person__in=vouched_for).update(staff=as_holders(by))
+    confirmed = [each.person for each in chosen if each.address_in_doubt]
+    ChangedAddress.objects.filter(person__in=confirmed).update(staff=as_holders(by))
     reminded = {each.person.pk for each in chosen if each.stage in (Stage.INVITED, Stage.EXPIRED)}
-    email_links(holders, by, site, reminded)
+    email_links(holders, by, site, reminded, language)
     return len(chosen)
 
 
 def _links_to_copy(people: list[Person], by: User, site: str) -> dict[Person, str]:
     made = {person: _new_link(person, by, site, as_holders(by)) for person in people}
-    Invitation.objects.bulk_create(invitation for invitation, _ in made.values())
-    return {person: link for person, (_, link) in made.items()}
+    Invitation.objects.bulk_create(invitation for invitation, _link in made.values())
+    return {person: link for person, (_invitation, link) in made.items()}
 
 
 def _new_link(person: Person, by: User | None, site: str, holders: list[int]) -> tuple[Invitation, str]:

@@ -14,6 +14,10 @@ class SharingRequestQuerySet(models.QuerySet["SharingRequest"]):
         """A request lapses if its gallery is archived, or whoever asked no longer runs it."""
         return self.filter(gallery__archived=None, gallery__staff=F("by"), by__is_staff=True, by__is_active=True)
 
+    def count_people(self) -> int:
+        """One person may be asked for in several galleries."""
+        return self.values("person").distinct().count()
+
 
 class SharingRequest(models.Model):
     """A class list named someone of another gallery. All that one account has asked for is decided together."""

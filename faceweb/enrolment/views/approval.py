@@ -4,10 +4,12 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from faceweb.accounts.access import staff
 from faceweb.core.addresses import absolute
-from faceweb.core.pages import counted, numbers, page_of, refusals_shown
+from faceweb.core.pages import numbers, page_of, refusals_shown
 from faceweb.enrolment.approval import decisions, queue
 from faceweb.galleries.access import gallery_for
 from faceweb.people.models import Person, PhotoQuerySet
@@ -34,12 +36,21 @@ def decide_ticked(request: HttpRequest, photos: PhotoQuerySet) -> None:
     ticked = numbers(",".join(request.POST.getlist("photo")).split(","))
     approve, link = "approve" in request.POST, absolute(request, reverse("my_record"))
     if not ticked:
-        messages.warning(request, "Nothing was ticked, so nothing was changed.")
+        messages.warning(request, _("Nothing was ticked, so nothing was changed."))
         return
     with refusals_shown(request):
         reason = request.POST.get("reason", "")
         count = decisions.decide(photos.filter(pk__in=ticked), approve=approve, record_link=link, reason=reason)
-        if count:
-            messages.success(request, f"{counted(count, 'photo')} {'approved' if approve else 'rejected and deleted'}.")
+        if count and approve:
+            text = ngettext("%(count)d photo approved.", "%(count)d photos approved.", count)
+            messages.success(request, text % {"count": count})
+        elif count:
+            text = ngettext("%(count)d photo rejected and deleted.", "%(count)d photos rejected and deleted.", count)
+            messages.success(request, text % {"count": count})
         if decided := len(set(ticked)) - count:
-            messages.info(request, f"{counted(decided, 'photo')} had already been approved or deleted.")
+            text = ngettext(
+                "%(count)d photo had already been approved or deleted.",
+                "%(count)d photos had already been approved or deleted.",
+                decided,
+            )
+            messages.info(request, text % {"count": decided})

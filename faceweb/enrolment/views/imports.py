@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 
 from faceweb.accounts.access import signed_in, staff
 from faceweb.core.errors import RefusedError
@@ -24,14 +25,12 @@ def upload(request: HttpRequest, slug: str) -> HttpResponse:
     if form.is_valid():
         file = form.cleaned_data["file"]
         try:
-            if gallery.archived:
-                raise RefusedError(f"“{gallery}” is archived, so it cannot be changed.")
             if file.name.lower().endswith(".zip"):
                 return redirect(archive.unpack(gallery, file, user))
             return redirect(roster_drafts.create(gallery, file, user))
         except RefusedError as refusal:
             form.add_error("file", str(refusal))
-    waiting = SharingRequest.objects.waiting().filter(gallery=gallery).count()
+    waiting = SharingRequest.objects.waiting().filter(gallery=gallery).count_people()
     return render(request, "enrolment/import.html", {"gallery": gallery, "form": form, "waiting": waiting})
 
 
@@ -41,11 +40,11 @@ def upload_for_site(request: HttpRequest) -> HttpResponse:
         file = form.cleaned_data["file"]
         try:
             if file.name.lower().endswith(".zip"):
-                raise RefusedError("Photos are imported in a gallery, on its own Import page.")
+                raise RefusedError(_("Photos are imported in a gallery, on its own Import page."))
             return redirect(roster_drafts.create(None, file, user))
         except RefusedError as refusal:
             form.add_error("file", str(refusal))
-    waiting = SharingRequest.objects.waiting().filter(by=user).count()
+    waiting = SharingRequest.objects.waiting().filter(by=user).count_people()
     return render(request, "enrolment/import.html", {"form": form, "waiting": waiting})
 
 
@@ -68,7 +67,9 @@ def _preview(
             found = (drafts.select_for_update() if request.method == "POST" else drafts).first()
             if found is None:
                 if request.method == "POST":
-                    messages.warning(request, "That preview is over: it was imported, cancelled or left for too long.")
+                    messages.warning(
+                        request, _("That preview is no longer there. It was imported, cancelled or left for too long.")
+                    )
                 return gone
             if "cancel" in request.POST:
                 archive.discard(found)

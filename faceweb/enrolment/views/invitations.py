@@ -6,26 +6,17 @@ from django.contrib.auth.views import redirect_to_login
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.template.loader import render_to_string
-from django.utils.html import strip_tags
+from django.utils.translation import gettext as _
 
 from faceweb.accounts.access import signed_in
 from faceweb.accounts.forms import AccountForm
 from faceweb.accounts.views import sign_in
 from faceweb.core.addresses import absolute
 from faceweb.devices.languages import remember_language
-from faceweb.enrolment import learning
+from faceweb.enrolment import consent_wording, learning
 from faceweb.enrolment.invitations import answering, sending
 from faceweb.enrolment.models import Invitation
-from faceweb.enrolment.views.inviting import invite
 from faceweb.people.models import Person
-
-__all__ = ["invitation", "invite", "notice"]
-
-
-def notice(request: HttpRequest) -> str:
-    """The words that people read before they consent."""
-    return " ".join(strip_tags(render_to_string("enrolment/notice.html", request=request)).split())
 
 
 @login_not_required
@@ -41,7 +32,8 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
         return redirect_to_login(request.path)
     if request.user.is_authenticated and not _could_be(request, person):
         return render(request, "enrolment/invitation_not_yours.html", {"person": person}, status=403)
-    remember_language(request, person)
+    if person.user or not request.user.is_authenticated:  # Staff who only try a link out are not its reader.
+        remember_language(request, person)
     if found.declined and not person.consents:
         return _after_declining(request, found, wants_account=request.method == "POST")
     if "accept" in request.POST:
@@ -58,24 +50,24 @@ def _could_be(request: HttpRequest, person: Person) -> bool:
 
 
 def _accept(request: HttpRequest, found: Invitation) -> HttpResponse:
-    person = found.person
+    person, shown = found.person, consent_wording.shown(request)
     if person.erasure_requests.waiting().exists():
-        messages.warning(request, "You have asked to be erased. Take that request back first.")
+        messages.warning(request, _("You have asked to be erased. Take that request back first."))
         return redirect("my_record")
     if not _give_account(request, person):
         return _page(request, "invitation", person, with_errors=True)
-    answering.agree(found, notice(request))
-    learning.answer(person, signed_in(request), allowed="learning" in request.POST)
+    answering.agree(found, shown.notice)
+    learning.answer(person, signed_in(request), allowed="learning" in request.POST, shown=shown)
     return redirect("enrol", person.pk)
 
 
 def _decline(request: HttpRequest, found: Invitation) -> HttpResponse:
-    person = found.person
+    person, shown = found.person, consent_wording.shown(request)
     if request.user.is_authenticated and not (person.user or "is_me" in request.POST):
         return _page(request, "invitation", person, with_errors=True)
     if person.photos.exists() and "delete_photos" not in request.POST:
-        return _page(request, "invitation_decline", person)
-    answering.decline(found, notice(request))
+        return _page(request, "invitation_decline", person, shown=shown)
+    answering.decline(found, shown.notice)
     wants_account = request.user.is_authenticated or bool(request.POST.get("password1"))
     return _after_declining(request, found, wants_account=wants_account)
 
@@ -84,7 +76,7 @@ def _after_declining(request: HttpRequest, found: Invitation, *, wants_account: 
     if not (wants_account and _give_account(request, found.person)):
         return _page(request, "declined", found.person, with_errors=wants_account)
     found.delete()
-    messages.success(request, "You have declined. No camera will name you, and staff will mark you by hand.")
+    messages.success(request, _("You have declined. No camera will name you, and staff will mark you by hand."))
     return redirect("my_record")
 
 
@@ -105,13 +97,21 @@ def _give_account(request: HttpRequest, person: Person) -> bool:
     return True
 
 
-def _page(request: HttpRequest, name: str, person: Person, *, with_errors: bool = False) -> HttpResponse:
+def _page(
+    request: HttpRequest,
+    name: str,
+    person: Person,
+    *,
+    with_errors: bool = False,
+    shown: consent_wording.Wording | None = None,
+) -> HttpResponse:
     initial = {"username": request.POST.get("username", ""), "email": request.POST.get("email", person.email)}
     context = {
         "person": person,
-        "galleries": sending.gallery_names([person.pk])[person.pk],
+        "galleries": ", ".join(sending.gallery_names([person.pk])[person.pk]),
         "form": AccountForm(request.POST if with_errors else None, initial=initial),
         "with_errors": with_errors,
+        "shown": shown,
     }
     return render(request, f"enrolment/{name}.html", context)
 

@@ -6,15 +6,19 @@ from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from faceweb.accounts.access import signed_in, staff
 from faceweb.core.addresses import absolute
-from faceweb.core.pages import counted, numbers
+from faceweb.core.pages import numbers
+from faceweb.enrolment.forms import InvitationForm
 from faceweb.enrolment.invitations import sending
 from faceweb.enrolment.invitations.progress import Stage, progress_of
 from faceweb.galleries import policy
 from faceweb.galleries.access import gallery_for
 from faceweb.galleries.models import Gallery
+from faceweb.people import namesakes
 from faceweb.people.models import Person
 
 
@@ -32,48 +36,82 @@ def _invitations(request: HttpRequest, people: QuerySet[Person], gallery: Galler
     site = absolute(request, "/")
     context = {"gallery": gallery, "home_link": site}
     if request.method == "POST":
-        if links := _act(request, people, site):
+        if links := _carry_out(request, people, site):
             return render(request, "enrolment/invited.html", context | {"links": links.items()})
         return redirect(request.path)
     everyone, chosen = progress_of(people, signed_in(request)), request.GET.get("show")
     counts = Counter(each.stage for each in everyone)
+    rows = [each for each in everyone if each.stage == chosen or chosen not in Stage.values]
     listing = {
         "total": len(everyone),
-        "stages": [(stage, counts[stage]) for stage in Stage],
+        "stages": [(stage, counts[stage]) for stage in Stage if counts[stage] or stage != Stage.SENDING],
         "chosen": chosen if chosen in Stage.values else "",
-        "rows": [each for each in everyone if each.stage == chosen or chosen not in Stage.values],
-        "being_sent": sum(each.is_being_sent for each in everyone),
+        "rows": rows,
+        "labels": namesakes.labels(each.person for each in everyone),
+        "being_sent": counts[Stage.SENDING],
         "due_a_reminder": sum(each.is_due_a_reminder for each in everyone),
+        "form": InvitationForm(),
     }
     return render(request, "enrolment/invite.html", context | listing)
 
 
-def _act(request: HttpRequest, people: QuerySet[Person], site: str) -> dict[Person, str]:
+def _carry_out(request: HttpRequest, people: QuerySet[Person], site: str) -> dict[Person, str]:
     """Returns the links to show."""
-    user, ticked = signed_in(request), people.filter(pk__in=numbers(request.POST.getlist("person")))
+    user, form = signed_in(request), InvitationForm(request.POST)
+    ticked = people.filter(pk__in=numbers(request.POST.getlist("person")))
     if "remind" in request.POST:
-        count = sending.remind(people, user, site)
-        messages.info(request, f"Sending {counted(count, 'reminder')}." if count else "Nobody is due a reminder.")
+        _report_reminders(request, sending.remind(people, user, site))
     elif not ticked.exists():
-        messages.warning(request, "Nobody was ticked, so nothing was done.")
+        messages.warning(request, _("Nobody was ticked, so nothing was done."))
     elif "revoke" in request.POST:
-        if count := sending.revoke(ticked, user):
-            messages.success(request, f"Links revoked for {counted(count, 'person', 'people')}.")
-        else:
-            messages.warning(request, "They have no links that you can revoke.")
+        _report_revoked(request, sending.revoke(ticked, user))
+    elif not form.is_valid():
+        messages.error(request, _("Choose one of the languages in the list. Nothing was sent."))
     else:
-        sent = sending.invite(ticked, user, site, to_copy="copy" in request.POST)
-        _report(request, sent)
+        language = form.cleaned_data["language"]
+        sent = sending.invite(ticked, user, site, to_copy="copy" in request.POST, language=language)
+        _report_invitations(request, sent)
         return sent.links
     return {}
 
 
-def _report(request: HttpRequest, sent: sending.Sent) -> None:
-    if sent.emailed:
-        messages.success(request, f"Sending {counted(sent.emailed, 'invitation')} by email. You can leave this page.")
-    if sent.just_invited:
-        who = counted(sent.just_invited, "person", "people")
-        messages.info(request, f"No second email goes to {who} who had just been invited.")
-    if sent.out_of_reach:
-        who = counted(sent.out_of_reach, "person", "people")
-        messages.warning(request, f"No link was made for {who} shared with other staff. Ask an administrator.")
+def _report_reminders(request: HttpRequest, count: int) -> None:
+    if count:
+        text = ngettext(
+            "%(count)d reminder is waiting to be emailed.", "%(count)d reminders are waiting to be emailed.", count
+        )
+        messages.success(request, text % {"count": count})
+    else:
+        messages.info(request, _("Nobody is due a reminder."))
+
+
+def _report_revoked(request: HttpRequest, count: int) -> None:
+    if count:
+        text = ngettext("Links revoked for %(count)d person.", "Links revoked for %(count)d people.", count)
+        messages.success(request, text % {"count": count})
+    else:
+        messages.warning(request, _("They have no links that you can revoke."))
+
+
+def _report_invitations(request: HttpRequest, sent: sending.Sent) -> None:
+    if count := sent.emailed:
+        text = ngettext(
+            "%(count)d invitation is waiting to be emailed. You can leave this page.",
+            "%(count)d invitations are waiting to be emailed. You can leave this page.",
+            count,
+        )
+        messages.success(request, text % {"count": count})
+    if count := sent.just_invited:
+        text = ngettext(
+            "%(count)d person has just been invited, and gets no second email.",
+            "%(count)d people have just been invited, and get no second email.",
+            count,
+        )
+        messages.info(request, text % {"count": count})
+    if count := sent.not_allowed:
+        text = ngettext(
+            "No link was made for %(count)d person shared with other staff. Ask an administrator.",
+            "No link was made for %(count)d people shared with other staff. Ask an administrator.",
+            count,
+        )
+        messages.warning(request, text % {"count": count})

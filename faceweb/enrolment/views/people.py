@@ -3,27 +3,23 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from faceweb.accounts.access import administrator, signed_in
-from faceweb.core.addresses import absolute
-from faceweb.core.errors import RefusedError
-from faceweb.core.pages import counted, numbers, posted, refusals_shown
-from faceweb.enrolment import learning, photos
-from faceweb.enrolment.approval import alerts, queue
+from faceweb.core.pages import numbers, posted, refusals_shown
+from faceweb.enrolment import consent_wording, learning
+from faceweb.enrolment.approval import queue
 from faceweb.enrolment.forms import ConsentForm
 from faceweb.enrolment.invitations import answering
 from faceweb.enrolment.views.approval import decide_ticked
 from faceweb.galleries import policy
 from faceweb.galleries.access import person_for
-from faceweb.galleries.models import Gallery
-from faceweb.people.models import Consent, ConsentState, Person, Photo
+from faceweb.people.models import REFUSALS, Consent, ConsentState, Person, Photo, PhotoQuerySet
 from recognition.portraits import thumbnail
 
-
-def _galleries(request: HttpRequest, person: Person) -> list[Gallery]:
-    return list(policy.galleries_of(person, signed_in(request)))
+REFUSED = "No face recognition."  # one of `SITE_REMARKS`
 
 
 def person(request: HttpRequest, pk: int) -> HttpResponse:
@@ -32,11 +28,12 @@ def person(request: HttpRequest, pk: int) -> HttpResponse:
     if not may_allow_learning:
         del form.fields["learning"]
     if form.is_valid():
+        shown = consent_wording.shown(request)
         person.record_consent(ConsentState.GIVEN, form.cleaned_data["wording"], signed_in(request), Consent.How.STAFF)
         if form.cleaned_data.get("learning"):
-            learning.answer(person, signed_in(request), allowed=True)
+            learning.answer(person, signed_in(request), allowed=True, shown=shown)
         return redirect("enrol", pk)
-    galleries = _galleries(request, person)
+    galleries = list(policy.galleries_of(person, signed_in(request)))
     context = {
         "person": person,
         "form": form,
@@ -55,9 +52,16 @@ def person(request: HttpRequest, pk: int) -> HttpResponse:
 def withdraw(request: HttpRequest, pk: int) -> HttpResponse:
     person, user = person_for(request, pk, or_themselves=True), signed_in(request)
     themselves = person.user_id == user.pk
-    state = ConsentState.WITHDRAWN if person.consents else ConsentState.DECLINED
-    person.record_consent(state, "No face recognition.", user, Consent.How.SELF if themselves else Consent.How.STAFF)
-    messages.success(request, "The face data is deleted. Marks are kept, and staff can mark by hand.")
+    how = Consent.How.SELF if themselves else Consent.How.STAFF
+    if person.consent in REFUSALS:
+        messages.info(request, _("Consent was already declined or withdrawn, so nothing was changed."))
+    elif person.consents:
+        person.record_consent(ConsentState.WITHDRAWN, REFUSED, user, how)
+        text = _("Consent is withdrawn, and any face data is deleted. Marks are kept, and staff can mark by hand.")
+        messages.success(request, text)
+    else:
+        person.record_consent(ConsentState.DECLINED, REFUSED, user, how)
+        messages.success(request, _("Face recognition is declined. Staff can mark attendance by hand."))
     return redirect("my_record" if themselves else person)
 
 
@@ -67,66 +71,78 @@ def change_learning(request: HttpRequest, pk: int) -> HttpResponse:
     person, user = person_for(request, pk, or_themselves=True), signed_in(request)
     with refusals_shown(request):
         if "allow" in request.POST:
-            learning.answer(person, user, allowed=True)
-            messages.success(request, "Learning is allowed.")
+            _allow_learning(request, person)
         elif "stop" in request.POST:
-            learning.answer(person, user, allowed=False)
-            messages.success(request, "Learning is stopped, and the learnt photos are deleted.")
-        elif chosen := numbers(request.POST.getlist("photo")):
-            person.photos.filter(pk__in=chosen).unlearn()
-            messages.success(request, "The learnt photo is deleted.")
+            _stop_learning(request, person)
+        else:
+            chosen = _chosen(request, person.photos.only_learnt())
+            count = chosen.count()
+            chosen.unlearn()
+            _report_deleted(request, count)
     return redirect("my_record" if person.user_id == user.pk else person)
+
+
+def _allow_learning(request: HttpRequest, person: Person) -> None:
+    if person.allows_learning:
+        messages.info(request, _("Learning was already allowed."))
+        return
+    learning.answer(person, signed_in(request), allowed=True, shown=consent_wording.shown(request))
+    messages.success(request, _("Learning is allowed."))
+
+
+def _stop_learning(request: HttpRequest, person: Person) -> None:
+    was_allowed, count = person.allows_learning, person.photos.only_learnt().count()
+    learning.answer(person, signed_in(request), allowed=False)
+    if count:
+        text = ngettext(
+            "Learning is stopped, and %(count)d learnt photo is deleted.",
+            "Learning is stopped, and %(count)d learnt photos are deleted.",
+            count,
+        )
+        messages.success(request, text % {"count": count})
+    elif was_allowed:
+        messages.success(request, _("Learning is stopped."))
+    else:
+        messages.info(request, _("Learning was already off."))
 
 
 @require_POST
 def detach_account(request: HttpRequest, pk: int) -> HttpResponse:
-    person = person_for(request, pk)
-    answering.detach(person, administrator(request))
-    messages.success(request, "No account opens this record now. Invite them to give them one.")
+    person, user = person_for(request, pk), administrator(request)
+    if person.user_id:
+        answering.detach(person, user)
+        messages.success(request, _("No account opens this record now. Invite them to give them one."))
+    else:
+        messages.info(request, _("This record has no account, so nothing was changed."))
     return redirect(person)
 
 
 @require_POST
 def review_photos(request: HttpRequest, pk: int) -> HttpResponse:
     person = person_for(request, pk)
-    chosen = person.photos.filter(pk__in=numbers(request.POST.getlist("photo")))
     if "approve" in request.POST or "reject" in request.POST:
         decide_ticked(request, person.photos.all())
-    elif count := chosen.count():
-        chosen.discard()
-        messages.success(request, f"{counted(count, 'photo')} deleted.")
     else:
-        messages.info(request, "That photo had already been deleted.")
+        chosen = _chosen(request, person.photos.all())
+        count = chosen.count()
+        chosen.discard()
+        _report_deleted(request, count)
     return redirect(person)
+
+
+def _chosen(request: HttpRequest, photos: PhotoQuerySet) -> PhotoQuerySet:
+    return photos.filter(pk__in=numbers(request.POST.getlist("photo")))
+
+
+def _report_deleted(request: HttpRequest, count: int) -> None:
+    if count:
+        text = ngettext("%(count)d photo deleted.", "%(count)d photos deleted.", count)
+        messages.success(request, text % {"count": count})
+    else:
+        messages.info(request, _("That photo had already been deleted."))
 
 
 def photo(request: HttpRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(Photo.objects.filter(person__in=policy.people_open_to(signed_in(request))), pk=pk)
     portrait = found.portrait
     return HttpResponse(thumbnail(portrait.picture, portrait.box), "image/jpeg")
-
-
-def enrol(request: HttpRequest, pk: int) -> HttpResponse:
-    """A member's own photos wait for staff to approve them, and the member is told nobody else's name."""
-    person = person_for(request, pk, or_themselves=True)
-    by_staff = policy.people_managed_by(signed_in(request)).filter(pk=pk).exists()
-    galleries = _galleries(request, person)
-    back = (galleries[0] if len(galleries) == 1 else person).get_absolute_url() if by_staff else reverse("my_record")
-    context = {"person": person, "by_staff": by_staff, "back": back}
-    if request.method != "POST":
-        if not person.consents:
-            messages.warning(request, "Consent must be recorded first.")
-            return redirect(person if by_staff else "my_record")
-        return render(request, "enrolment/enrol.html", context)
-    try:
-        files, confirmed = request.FILES.getlist("photos"), "confirmed" in request.POST
-        outcome = photos.enrol(person, files, unless_like=galleries, confirmed=confirmed, approved=by_staff)
-    except RefusedError as refusal:
-        return render(request, "enrolment/outcome.html", context | {"refusal": refusal})
-    if outcome.added and not by_staff:
-        alerts.note_new_photos(person, absolute(request, reverse("waiting_photos")))
-    if outcome.added and not outcome.problems:
-        saved = f"{counted(len(outcome.added), 'photo')} saved"
-        messages.success(request, f"{saved} for {person.name}." if by_staff else f"{saved}. Staff will approve them.")
-        return HttpResponse(status=201, headers={"Location": back})
-    return render(request, "enrolment/outcome.html", context | {"outcome": outcome})

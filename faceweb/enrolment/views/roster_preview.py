@@ -1,10 +1,11 @@
-"""The preview of a class list, in which the user settles whatever is unclear."""
+"""The preview of a class list, in which the user decides whatever is unclear."""
 
 import hashlib
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 
 from faceweb.accounts.access import signed_in
 from faceweb.core.errors import RefusedError
@@ -14,7 +15,8 @@ from faceweb.enrolment.forms import ColumnsForm
 from faceweb.enrolment.models import Draft
 from faceweb.enrolment.roster_columns import UnclearColumnsError
 from faceweb.enrolment.roster_drafts import RosterDraft
-from faceweb.enrolment.roster_plan import Action, Plan, Step
+from faceweb.enrolment.roster_plan import Action, Course, Plan, Step
+from faceweb.people import namesakes
 
 ROWS_ON_A_PAGE = 100
 
@@ -33,18 +35,25 @@ def preview(request: HttpRequest, draft: Draft) -> HttpResponse:
     try:
         plan = waiting.plan(signed_in(request))
     except UnclearColumnsError as error:
-        context["obstacle"] = f"{error} Say below what the columns are."
+        context["problem"] = " ".join([str(error), _("Say below what the columns are.")])
     except RefusedError as error:
-        context["obstacle"] = str(error)
+        context["problem"] = str(error)
     else:
         page = page_of(request, sorted(plan.steps, key=_urgency), ROWS_ON_A_PAGE)
         context |= {"plan": plan, "summary": roster.summary(plan), "page": page, "leaving": _leaving(plan)}
+        context["leavers"] = [(course.gallery, _leavers(course)) for course in plan.courses if course.leaving]
     return render(request, "enrolment/roster_preview.html", context)
 
 
 def _urgency(step: Step) -> tuple[bool, ...]:
     """Rows that need a look come first."""
     return not step.problem, not (step.entry and step.entry.candidates), step.action != Action.LEFT_OUT
+
+
+def _leavers(course: Course) -> list[str]:
+    """Someone who leaves may have a namesake who stays."""
+    labels = namesakes.labels(course.gallery.roster(), with_emails=True)
+    return [labels.get(person.pk, person.name) for person in course.leaving]
 
 
 def _leaving(plan: Plan) -> str:
@@ -55,7 +64,7 @@ def _leaving(plan: Plan) -> str:
 
 def _submit(request: HttpRequest, draft: Draft) -> HttpResponse:
     user, again = signed_in(request), redirect(draft)
-    reads_otherwise = _save_answers(request.POST, RosterDraft(draft))
+    is_read_differently = _save_answers(request.POST, RosterDraft(draft))
     if "page" in request.POST:
         return redirect(f"{draft.get_absolute_url()}?page={max(numbers([request.POST['page']]), default=1)}")
     if "update" in request.POST:
@@ -63,11 +72,11 @@ def _submit(request: HttpRequest, draft: Draft) -> HttpResponse:
     waiting = RosterDraft(draft)
     try:
         plan = waiting.plan(user)
-        if reads_otherwise or _leaving(plan) != request.POST.get("leaving", ""):
-            messages.warning(request, "Nothing is imported yet. The preview has changed, so check it again.")
+        if is_read_differently or _leaving(plan) != request.POST.get("leaving", ""):
+            messages.warning(request, _("Nothing is imported yet. The preview has changed, so check it again."))
             return again
         if plan.problems:
-            raise RefusedError("Nothing was imported. Settle the rows at the top first.")
+            raise RefusedError(_("Nothing was imported. Fix the rows at the top first."))
         roster.carry_out(plan, user)
     except RefusedError as refusal:  # caught here, so that the answers stay
         messages.error(request, str(refusal))
@@ -81,15 +90,15 @@ def _save_answers(posted: QueryDict, waiting: RosterDraft) -> bool:
     """Returns whether the file is now read in another way than the preview showed."""
     answers, table = waiting.answers, waiting.table()
     before = waiting.layout(table)
-    reads_otherwise = False
+    is_read_differently = False
     if posted.get("encoding") in answers.get("encodings", []):
-        reads_otherwise = posted["encoding"] != waiting.encoding
+        is_read_differently = posted["encoding"] != waiting.encoding
         answers["encoding"] = posted["encoding"]
     form = ColumnsForm(table, before, posted)
     if "header" in posted and form.is_valid():
         header, columns = form.chosen()
         if (header, columns) != (before.header, before.columns):
-            reads_otherwise, answers["people"] = True, {}
+            is_read_differently, answers["people"] = True, {}
         answers |= {"header": header, "columns": columns}
     if lines := posted.getlist("line"):  # those of the page that was shown
         answers["replaces"] = "replaces" in posted
@@ -97,7 +106,7 @@ def _save_answers(posted: QueryDict, waiting: RosterDraft) -> bool:
         is_ticked, was_ticked = f"leave-out-{line}" in posted, f"was-left-out-{line}" in posted
         if is_ticked != was_ticked:
             answers.setdefault("left_out", {})[str(line)] = is_ticked
-        for person in numbers([posted.get(f"person-{line}", "")]) if not reads_otherwise else ():
+        for person in numbers([posted.get(f"person-{line}", "")]) if not is_read_differently else ():
             answers.setdefault("people", {})[str(line)] = person
     waiting.draft.save(update_fields=["answers"])
-    return reads_otherwise
+    return is_read_differently

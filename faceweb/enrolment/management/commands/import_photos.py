@@ -95,8 +95,8 @@ class Command(SiteCommand):
             self.note(f"Skipped {folder}: {placement.problem}")
         elif not placement.owner:
             self.note(f"Skipped {folder}: {placement.question} {WHEN_UNSURE}")
-        elif placement.found_by:
-            self.note(f"Took {folder} for {placement.owner}, since it has a {placement.found_by} of theirs.")
+        elif placement.found_by_file:
+            self.note(f"Took {folder} for {placement.owner}, since it has a photo file of theirs.")
         for file in placement.odd:
             if file not in placement.new:
                 self.note(f"Skipped {file.name}: {ANOTHER_FACE}")
