@@ -1,8 +1,6 @@
-from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils import translation
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -13,8 +11,7 @@ from faceweb.attendance.member_requests import MAX_WAITING
 from faceweb.attendance.self_service import remote_openings
 from faceweb.core.errors import RefusedError
 from faceweb.core.pages import page_of
-from faceweb.enrolment import learning
-from faceweb.enrolment.views.invitations import notice
+from faceweb.enrolment import consent_wording, learning
 from faceweb.galleries import policy
 from faceweb.galleries.models import Gallery
 from faceweb.people.models import Consent, ConsentState, Person
@@ -61,11 +58,9 @@ def _agree(request: HttpRequest, person: Person) -> HttpResponse:
     if person.erasure_requests.waiting().exists():
         messages.warning(request, _("You have asked to be erased. Take that request back first."))
         return redirect("my_record")
-    # The record keeps the words that they read, even if their browser's language has changed since.
-    shown_in = request.POST.get("language", "")
-    with translation.override(shown_in if shown_in in dict(settings.LANGUAGES) else translation.get_language()):
-        person.record_consent(ConsentState.GIVEN, notice(request), person.user, Consent.How.SELF)
-        learning.answer(person, signed_in(request), allowed="learning" in request.POST)
+    shown = consent_wording.shown(request)
+    person.record_consent(ConsentState.GIVEN, shown.notice, person.user, Consent.How.SELF)
+    learning.answer(person, signed_in(request), allowed="learning" in request.POST, shown=shown)
     return redirect("enrol", person.pk)
 
 
