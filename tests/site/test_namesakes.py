@@ -1,5 +1,8 @@
+from django.core.files.uploadedfile import SimpleUploadedFile
+
 from faceweb.people import namesakes
-from faceweb.people.models import Person
+from faceweb.people.models import Consent, ConsentState, Person
+from tests.conftest import add_person
 
 
 def test_namesakes_are_told_apart_by_id_or_else_by_an_address_of_their_own():
@@ -18,3 +21,14 @@ def test_namesakes_are_told_apart_by_id_or_else_by_an_address_of_their_own():
         4: "Zoë Lee (P-000000000c)",
         5: "Ada Lovelace",
     }
+
+
+def test_namesakes_without_ids_differ_on_every_page_that_offers_them(owner, gallery):
+    one, other = (add_person(gallery, "Sam Lee") for _ in range(2))
+    one.record_consent(ConsentState.GIVEN, "Agreed.", None, Consent.How.STAFF)
+    for address in (f"/galleries/physics/people/?q={one.code}", "/invitations/", f"/people/{one.pk}/enrol/"):
+        assert f"Sam Lee ({one.code})" in owner.get(address).text
+    file = SimpleUploadedFile("list.csv", f"id,name\n{one.code},Sam Lee\n".encode())
+    preview = owner.post("/galleries/physics/import/", {"file": file}).url
+    page = owner.post(preview, {"line": 2, "replaces": "on", "update": ""}, follow=True)
+    assert f"keep their marks: Sam Lee ({other.code})" in page.text
