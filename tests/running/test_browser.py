@@ -86,7 +86,7 @@ def test_a_lecturer_goes_from_a_roster_to_an_export(site, browse, tmp_path):
     make_gallery(page, "Physics")
     for file, preview in (("roster.csv", "4 added"), ("photos.zip", "10 photos can be enrolled")):
         press(page, "Import")
-        page.get_by_label("Roster or ZIP").set_input_files(tmp_path / file)
+        page.get_by_label("Class list or ZIP").set_input_files(tmp_path / file)
         press(page, "Preview")
         expect(page.get_by_text(preview)).to_be_visible()
         press(page, "Import")
