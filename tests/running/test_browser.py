@@ -173,12 +173,12 @@ def test_from_an_invitation_to_a_remote_check_in(site, browse, tmp_path):
     press(staff, "Make links")
 
     ada = browse(clip(1, shots=[1, 3, 5, 1, 6, 3], frames=15))
-    ada.goto(staff.locator("td code").inner_text())
-    expect(ada.get_by_text("a thumbnail for 30 days")).to_be_visible()
+    ada.goto(staff.locator("tbody code").inner_text())
+    expect(ada.get_by_text("A thumbnail is kept for 30 days")).to_be_visible()
     choose_password(ada, "ada")
     press(ada, "I agree")
     enrol_at_the_webcam(ada)
-    expect(ada.get_by_text("Staff will approve them")).to_be_visible()
+    expect(ada.get_by_text("used only if staff approve them")).to_be_visible()
 
     press(staff, "Overview")
     press(staff, "Review")
