@@ -71,9 +71,12 @@ class Model:
         return Match(self.people[best], float(self._scores(vector, projected, best)), cosine - float(cosines.max()))
 
     def nearest(self, vector: Array, count: int) -> dict[str, float]:
-        """The nearest few people and their plain cosines, best first. It names nobody: that is for `accepts`."""
-        scores = self.means @ self.projection(vector) if self.people else np.zeros(0)
-        return {self.people[index]: float(scores[index]) for index in np.argsort(-scores)[:count]}
+        """The nearest few people, nearest first, each scored as in `match`. It names nobody: that is for `accepts`."""
+        if not self.people:
+            return {}
+        projected = self.projection(vector)
+        rows = np.argsort(-(self.means @ projected))[:count].tolist()
+        return {self.people[row]: float(self._scores(vector, projected, row)) for row in rows}
 
     def accepts(self, match: Match) -> bool:
         return match.score >= self.thresholds.photo and match.lead >= self.thresholds.margin
