@@ -11,6 +11,8 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from faceweb.attendance import evidence, marks
 from faceweb.attendance.check_ins import judge_check_in, may_be_recognised
@@ -43,12 +45,25 @@ class Door:
         return may_be_recognised(person)
 
 
+CHECK_IN = gettext_noop("Check in to %(meeting)s")
+CHECK_IN_AGAIN = gettext_noop("Check in again")
+CHECK_OUT = gettext_noop("Check out")
+LEAVING_INSTEAD = gettext_noop("I am leaving, not arriving")
+FORGOT_TO_CHECK_OUT = gettext_noop("I am arriving, and forgot to check out")
+FORGOT_TO_CHECK_IN = gettext_noop("I am leaving, and forgot to check in")
+
+
 @dataclass(frozen=True)
 class Offer:
-    label: str
+    wording: str  # one of the above
     direction: str
     meetings: list[Meeting]
     replaces: list[int] = field(default_factory=list)  # check-ins that it shows to have been a mistake
+
+    @property
+    def label(self) -> str:
+        """In the language that is active when it is read. None is on the thread that makes the offer."""
+        return _(self.wording) % {"meeting": self.meetings[0]}
 
 
 @dataclass(frozen=True)
@@ -109,12 +124,12 @@ def arrive(
     if starting := [each for each in counted if each.check_out]:
         mistaken = [pk for pk, taking in arrivals.items() if any(each.check_out for each in taking)]
         ending = _still_inside(person, at, starting)
-        offers.append(Offer("I am leaving, not arriving", Direction.OUT, ending or starting, mistaken))
+        offers.append(Offer(LEAVING_INSTEAD, Direction.OUT, ending or starting, mistaken))
     attended = Mark.objects.filter(person=person, meeting__in=open_now, status__in=ATTENDED)
     settled = set(attended.values_list("meeting", flat=True)) | {each.pk for each in counted}
     for meeting in expecting if counted else by_likelihood:
         if meeting.pk not in settled and meeting.gallery_id not in at_work:
-            offers.append(Offer(f"Check in to {meeting}", Direction.IN, [meeting]))
+            offers.append(Offer(CHECK_IN, Direction.IN, [meeting]))
     return Outcome(_marks(person, counted) or shifts, offers, Direction.IN if counted else "")
 
 
@@ -182,20 +197,19 @@ def _offers_at_work(shifts: list[Mark], at: datetime, open_now: list[Meeting]) -
     inside = [mark.meeting for mark in shifts if not mark.left]
     offers = []
     if inside:  # One check-out ends all that is running, but not an earlier shift whose check-out was forgotten.
-        offers.append(
-            Offer("Check out", Direction.OUT, [each for each in inside if at < each.closing_time] or inside[:1])
-        )
+        running = [each for each in inside if at < each.closing_time]
+        offers.append(Offer(CHECK_OUT, Direction.OUT, running or inside[:1]))
     theirs = [mark.meeting for mark in shifts]
     for meeting in sorted(open_now, key=lambda each: each not in theirs):
         if meeting in inside:
-            offers.append(Offer("I am arriving, and forgot to check out", Direction.IN, [meeting]))
+            offers.append(Offer(FORGOT_TO_CHECK_OUT, Direction.IN, [meeting]))
         elif meeting in theirs:
-            offers.append(Offer("Check in again", Direction.IN, [meeting]))
+            offers.append(Offer(CHECK_IN_AGAIN, Direction.IN, [meeting]))
         elif meeting.gallery_id in {each.gallery_id for each in theirs}:
-            offers.append(Offer(f"Check in to {meeting}", Direction.IN, [meeting]))
+            offers.append(Offer(CHECK_IN, Direction.IN, [meeting]))
     for mark in shifts:
         if mark.left and not inside and at < mark.meeting.closing_time:
-            offers.append(Offer("I am leaving, and forgot to check in", Direction.OUT, [mark.meeting]))
+            offers.append(Offer(FORGOT_TO_CHECK_IN, Direction.OUT, [mark.meeting]))
     return offers
 
 
