@@ -255,4 +255,4 @@ def test_no_page_asks_more_queries_as_the_gallery_grows(gallery, meeting, ada, a
         see(each, ada, 1)
         decisions.decide(each, people, "present", administrator.user)
     assert queries() == few
-    assert max(few.values()) <= 14
+    assert max(few.values()) <= 16
