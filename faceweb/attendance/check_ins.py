@@ -7,6 +7,7 @@ from datetime import datetime
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from faceweb.accounts.models import User
 from faceweb.attendance import evidence, marks
@@ -100,7 +101,7 @@ def still_there(last_seen: Mapping[CheckIn, datetime]) -> None:
 def seen_in_photo(meeting: Meeting, people: Collection[int], by: User) -> None:
     """Staff have checked that these members are in a photo of the room."""
     if meeting.cancelled:
-        raise RefusedError("The meeting is cancelled. Restore it first.")
+        raise RefusedError(_("The meeting is cancelled. Restore it first."))
     now = timezone.now()
     members = meeting.gallery.members_on(meeting.day).filter(pk__in=people)
     CheckIn.objects.bulk_create(
@@ -131,7 +132,7 @@ def cover_all(stretches: list[CoveredStretch]) -> None:
             known = {"meeting": meeting, "kiosk": each.kiosk, "since": each.since}
             if not Coverage.objects.filter(**known).update(until=each.until, ended=each.ended):
                 Coverage.objects.create(**known, until=each.until, ended=each.ended)
-        for last_frame in sorted(each.until for each in theirs if each.kiosk is None)[-1:]:
+        if last_frame := max((each.until for each in theirs if each.kiosk is None), default=None):
             meetings.keep_open(meeting, last_frame)
         if meeting.state != Meeting.State.OPEN:
             marks.judge_again([meeting.pk])

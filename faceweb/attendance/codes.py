@@ -33,9 +33,8 @@ def current(meeting: Meeting) -> str:
 
 def is_valid(meeting: Meeting, given: str, length: int) -> bool:
     typed, now = "".join(filter(str.isalnum, given.upper())), _step_now()
-    recent = (
-        _code(meeting, step)[:length] for step in range(now - STEPS_ACCEPTED + 1, now + 2)
-    )  # Clocks differ a little.
+    oldest, newest = now - STEPS_ACCEPTED + 1, now + 1  # Servers' clocks differ a little.
+    recent = (_code(meeting, step)[:length] for step in range(oldest, newest + 1))
     return meeting.takes_staff_camera and any(constant_time_compare(typed, code) for code in recent)
 
 

@@ -1,4 +1,4 @@
-"""Staff's word on a mark. Each action is logged, and each can be undone."""
+"""Marks and times that staff set. Each action is logged, and each can be undone."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -6,6 +6,8 @@ from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from faceweb.accounts.models import User
 from faceweb.attendance import evidence, marks
@@ -15,6 +17,7 @@ from faceweb.core.errors import RefusedError
 from faceweb.schedule.models import Meeting
 
 MAX_DISTANCE = timedelta(hours=12)  # from the meeting, of a time that staff give
+CLEARED = gettext_noop("The mark was cleared.")
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ def decide(
             new.append(Decision(meeting=meeting, person_id=person, by=by, **wanted))
     meeting.decisions.filter(person__in=[each.person_id for each in new]).update(withdrawn=True)
     Decision.objects.bulk_create(new)
-    return _judge(meeting, people, by, "The times were corrected." if times else "")
+    return _judge(meeting, people, by, gettext_noop("The times were corrected.") if times else "")
 
 
 @transaction.atomic
@@ -74,11 +77,10 @@ def set_times(
     if not replace:
         times = Times(**vars(earlier) | {name: value for name, value in vars(times).items() if value is not None})
     if earlier.since:
-        seen = evidence.evidence_for(meeting, [person]).counted(person)
-        first_seen = next((each.since for each in seen if each.source != Source.PHOTO), None)
+        first_seen = evidence.first_seen(evidence.evidence_for(meeting, [person]).counted(person))
     _check_times(meeting, times, first_seen)
     if not reason.strip():
-        raise RefusedError("Give a reason for changing the times.")
+        raise RefusedError(_("Give a reason for changing the times."))
     if not status and times.since != earlier.since and (arrival := times.since or first_seen):
         status = status_on_arrival(meeting.late_after, arrival)
     elif not status:
@@ -97,22 +99,22 @@ def clear(meeting: Meeting, people: Collection[int], by: User, reason: str = "")
         Decision(meeting=meeting, person_id=person, source=Source.HAND, reason=reason, by=by)
         for person in marked - by_staff
     )
-    return _judge(meeting, people, by, f"The mark was cleared. {reason}".strip())
+    return _judge(meeting, people, by, f"{CLEARED} {reason}".strip())
 
 
 @transaction.atomic
 def take_back(decision: Decision, by: User) -> None:
-    meeting, _ = _begin(decision.meeting, [decision.person_id])
+    meeting, _standing = _begin(decision.meeting, [decision.person_id])
     meeting.decisions.filter(pk=decision.pk).update(withdrawn=True)
-    marks.judge_again([meeting.pk], by, "A decision was taken back.")
+    marks.judge_again([meeting.pk], by, gettext_noop("A decision was taken back."))
 
 
 @transaction.atomic
 def restore(decision: Decision, by: User) -> None:
-    meeting, _ = _begin(decision.meeting, [decision.person_id])
+    meeting, _standing = _begin(decision.meeting, [decision.person_id])
     meeting.decisions.filter(person=decision.person_id).update(withdrawn=True)
     meeting.decisions.filter(pk=decision.pk).update(withdrawn=False)
-    marks.judge_again([meeting.pk], by, "An earlier decision was restored.")
+    marks.judge_again([meeting.pk], by, gettext_noop("An earlier decision was restored."))
 
 
 def markable(meeting: Meeting) -> set[int]:
@@ -128,9 +130,9 @@ def _begin(meeting: Meeting, people: Collection[int]) -> tuple[Meeting, dict[int
     """Lock the meeting, check that these people can be marked, and return the decisions that stand for them."""
     [meeting] = marks.lock([meeting.pk])
     if not set(people) <= markable(meeting):
-        raise RefusedError("Only those who are members on the day of the meeting can be marked.")
+        raise RefusedError(_("Only those who are members on the day of the meeting can be marked."))
     if meeting.cancelled:
-        raise RefusedError("The meeting is cancelled. Restore it first.")
+        raise RefusedError(_("The meeting is cancelled. Restore it first."))
     return meeting, {each.person_id: each for each in meeting.decisions.filter(person__in=people, withdrawn=False)}
 
 
@@ -148,9 +150,13 @@ def _times_of(decision: Decision | None) -> Times:
 def _check_times(meeting: Meeting, times: Times, first_seen: datetime | None) -> None:
     for moment in filter(None, (times.since, times.until)):
         if not meeting.starts - MAX_DISTANCE <= moment <= meeting.ends + MAX_DISTANCE:
-            raise RefusedError("Check the day: the times must be within twelve hours of the meeting.")
+            raise RefusedError(
+                _("The times must be within twelve hours of the meeting, and they must leave after they arrive.")
+            )
     arrival = times.since or first_seen
     if not arrival and (times.until or times.breaks):
-        raise RefusedError("No camera saw them arrive, so give that time too.")
+        raise RefusedError(_("No camera saw them arrive, so give that time too."))
     if arrival and times.until and times.until - arrival <= (times.breaks or timedelta()):
-        raise RefusedError("They must leave after they arrive, and the breaks must be shorter than the time between.")
+        raise RefusedError(
+            _("They must leave after they arrive, and the breaks must be shorter than the time between.")
+        )

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, fields
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
 from django.db.models import Q, QuerySet
@@ -29,9 +29,14 @@ class Evidence:
         return counted_at(self.meeting, self.neighbours, (each for each in self.check_ins if each.person == person))
 
 
+def first_seen(counted: list[facts.CheckIn]) -> datetime | None:
+    """Nobody knows when a photo of the room was taken, so it gives no time."""
+    return next((each.since for each in counted if each.source != Source.PHOTO), None)
+
+
 def evidence_for(meeting: Meeting, people: Collection[int] | None = None) -> Evidence:
     """For everyone or, more quickly, for just these people."""
-    standing = of(people, CheckIn.objects.filter(withdrawn=False))
+    standing = only_of(people, CheckIn.objects.filter(withdrawn=False))
     untied = standing.filter(tied=False, gallery=meeting.gallery_id)
     start = meeting.opens - MAX_UNTIED_LENGTH
     check_ins = _read(facts.CheckIn, untied.filter(since__range=(start, meeting.closing_time)))
@@ -47,7 +52,7 @@ def evidence_for(meeting: Meeting, people: Collection[int] | None = None) -> Evi
 def of_few_people(
     meetings: list[Meeting], people: Collection[int]
 ) -> Iterator[tuple[Meeting, Evidence, list[facts.Leave], list[facts.Decision]]]:
-    """Their facts at many meetings, in a few queries. `judge` passes over the check-ins and leave of other times."""
+    """Their facts at many meetings, in a few queries. `judge` ignores the check-ins and leave of other times."""
     if not meetings:
         return
     around = around_any_of(meetings).not_cancelled() | Meeting.objects.filter(pk__in=[each.pk for each in meetings])
@@ -55,9 +60,9 @@ def of_few_people(
     known = {
         each.pk: _fact_expecting(each, (person for person in people if each.pk in expecting[person])) for each in around
     }
-    check_ins = _read_by("gallery", facts.CheckIn, of(people, CheckIn.objects.filter(withdrawn=False)))
-    leave = _read_by("gallery", facts.Leave, of(people, Leave.objects.all()))
-    decisions = _read_by("meeting", facts.Decision, of(people, Decision.objects.filter(withdrawn=False)))
+    check_ins = _read_by("gallery", facts.CheckIn, only_of(people, CheckIn.objects.filter(withdrawn=False)))
+    leave = _read_by("gallery", facts.Leave, only_of(people, Leave.objects.all()))
+    decisions = _read_by("meeting", facts.Decision, only_of(people, Decision.objects.filter(withdrawn=False)))
     for meeting in meetings:
         this = known[meeting.pk]
         neighbours = [each for each in known.values() if _is_neighbour(each, this)]
@@ -96,11 +101,11 @@ def overlapping(meeting: Meeting) -> MeetingQuerySet:
 
 def leave_at(meeting: Meeting, people: Collection[int] | None) -> list[facts.Leave]:
     covering = meeting.gallery.leave.filter(first_day__lte=meeting.day, last_day__gte=meeting.day)
-    return _read(facts.Leave, of(people, covering))
+    return _read(facts.Leave, only_of(people, covering))
 
 
 def decisions_at(meeting: Meeting, people: Collection[int] | None) -> list[facts.Decision]:
-    return _read(facts.Decision, of(people, meeting.decisions.filter(withdrawn=False)))
+    return _read(facts.Decision, only_of(people, meeting.decisions.filter(withdrawn=False)))
 
 
 def doubt_about(meeting: Meeting) -> doubt.Doubt | None:
@@ -142,7 +147,7 @@ def _fact_expecting(meeting: Meeting, expected: Iterable[int]) -> facts.Meeting:
     )
 
 
-def of(people: Collection[int] | None, rows: QuerySet[Any]) -> QuerySet[Any]:
+def only_of(people: Collection[int] | None, rows: QuerySet[Any]) -> QuerySet[Any]:
     return rows if people is None else rows.filter(person__in=people)
 
 

@@ -1,6 +1,7 @@
 """Excusing someone for a period."""
 
 from django.db import transaction
+from django.utils.translation import gettext_noop
 
 from faceweb.accounts.models import User
 from faceweb.attendance import marks
@@ -17,7 +18,7 @@ def grant(leave: Leave) -> int:
 @transaction.atomic
 def withdraw(leave: Leave, by: User | None) -> int:
     leave.delete()
-    return _judge(leave, by, "Leave was withdrawn.")
+    return _judge(leave, by, gettext_noop("Leave was withdrawn."))
 
 
 def _judge(leave: Leave, by: User | None, cause: str) -> int:

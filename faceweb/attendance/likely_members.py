@@ -1,18 +1,15 @@
 """Whom an unknown face may belong to, for staff to choose from."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from django.db.models import Min
 from django.utils import timezone
 
 from faceweb.accounts.models import User
 from faceweb.attendance.models import ATTENDED, Source
+from faceweb.attendance.portraits import portraits
 from faceweb.attendance.unknown_faces import UnknownFace
-from faceweb.galleries import policy
-from faceweb.people.models import Photo
 from faceweb.recognisers.model_pictures import data_url
 from faceweb.recognisers.recogniser import Member, Recogniser
 from faceweb.schedule.models import Meeting
@@ -30,7 +27,6 @@ class Likely:
     member: Member
     photo: int | None  # to show, if this user may see it
     is_here: bool
-    has_namesake: bool
 
 
 @dataclass(frozen=True)
@@ -58,9 +54,7 @@ class Offers:
         members = meeting.gallery.members_on(meeting.day)
         self._members = set(members.values_list("pk", flat=True))
         self._here = set(meeting.marks.filter(status__in=ATTENDED).values_list("person", flat=True))
-        visible = Photo.objects.originals().filter(person__in=members & policy.people_managed_by(by))
-        self._photos = dict(visible.values_list("person").annotate(first=Min("pk")))
-        self._names = Counter(member.name for member in recogniser.members.values())
+        self._photos = portraits(members.values_list("pk", flat=True), by)
 
     def at_camera(self, face: UnknownFace) -> Offer | None:
         vector = vector_of(face.crops, self._recogniser)
@@ -73,21 +67,14 @@ class Offers:
         return Offer(UnknownFace(self._meeting.pk, timezone.now(), Source.PHOTO, [Portrait.of(picture, face)]), likely)
 
     def _likely(self, vector: Array) -> list[Likely]:
-        model, min_score = (
-            self._recogniser.model,
-            self._recogniser.method.population.tail.exceeded(MAX_STRANGERS_AS_ALIKE),
-        )
+        model = self._recogniser.model
+        min_score = self._recogniser.method.population.tail.exceeded(MAX_STRANGERS_AS_ALIKE)
         match = model.match(vector)
         if match and model.accepts(match) and not self._eligible(match.nearest):
             return []  # It is plainly someone who may not be named, so the runners-up are all wrong.
-        alike = [
-            self._eligible(label) for label, score in model.nearest(vector, MAX_OFFERED).items() if score >= min_score
-        ]
-        return [
-            Likely(member, self._photos.get(member.pk), member.pk in self._here, self._names[member.name] > 1)
-            for member in alike
-            if member
-        ]
+        alike = [label for label, score in model.nearest(vector, MAX_OFFERED).items() if score >= min_score]
+        members = filter(None, map(self._eligible, alike))
+        return [Likely(member, self._photos.get(member.pk), member.pk in self._here) for member in members]
 
     def _eligible(self, label: str) -> Member | None:
         member = self._recogniser.member(label)

@@ -25,7 +25,7 @@ MAX_JUDGED_APART = 10  # people. For more, reading each meeting whole is as quic
 def judge_again(meetings: Iterable[int], by: User | None = None, cause: str = "") -> int:
     """Bring these meetings' marks in line with the facts. Returns how many marks changed.
 
-    `by` and `cause` go into the log.
+    `by` and `cause` go into the log. The cause is one English sentence, which is translated when it is shown.
     """
     return sum(_judge(meeting, None, by, cause) for meeting in lock(meetings))
 
@@ -115,7 +115,7 @@ def _settled(meetings: list[Meeting], people: Collection[int]) -> list[Meeting]:
 def _store(registers: dict[int, facts.Register], people: Collection[int] | None, by: User | None, cause: str) -> int:
     """By meeting. They hold the marks of these people or, with None, of everyone."""
     now, stored = timezone.now(), Mark.objects.filter(meeting__in=registers)
-    rows = evidence.of(people, stored).values_list("meeting", "person", *MARK_FIELDS)
+    rows = evidence.only_of(people, stored).values_list("meeting", "person", *MARK_FIELDS)
     before = {row[:2]: facts.Mark(*row[2:]) for row in rows}
     after = {(meeting, person): mark for meeting, each in registers.items() for person, mark in each.marks.items()}
     changed = sorted(place for place in before.keys() | after.keys() if before.get(place) != after.get(place))

@@ -6,7 +6,8 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 from django.template.loader import render_to_string
-from django.utils import timezone
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
 
 from faceweb.accounts.models import User
 from faceweb.attendance import decisions, leave
@@ -28,7 +29,7 @@ def waiting_for(user: User) -> QuerySet[MemberRequest]:
 
 def contest(person: Person, meeting: Meeting, status: str, reason: str) -> None:
     if meeting.marks.filter(person=person, status=status).exists():
-        raise RefusedError(f"You are marked {status} already.")
+        raise RefusedError(_("That is your mark already."))
     _ask(person, meeting.gallery, reason, status, meeting=meeting, first_day=meeting.day, last_day=meeting.day)
 
 
@@ -44,7 +45,9 @@ def _ask(person: Person, gallery: Gallery, reason: str, status: str, **about: ob
     waiting = person.member_requests.filter(state=MemberRequest.State.WAITING)
     waiting.filter(gallery=gallery, **about).delete()
     if waiting.count() >= MAX_WAITING:
-        raise RefusedError(f"You have {MAX_WAITING} requests waiting. Let the staff answer those first.")
+        raise RefusedError(
+            _("You have %(count)d requests waiting. Let the staff answer those first.") % {"count": MAX_WAITING}
+        )
     person.member_requests.create(gallery=gallery, reason=reason, status=status, **about)
 
 
@@ -52,9 +55,9 @@ def _ask(person: Person, gallery: Gallery, reason: str, status: str, **about: ob
 def answer(pk: int, by: User, *, grant: bool, words: str) -> MemberRequest:
     request = waiting_for(by).select_for_update(of=["self"]).filter(pk=pk).first()
     if request is None:
-        raise RefusedError("That request has been answered or taken back already.")
+        raise RefusedError(_("That request has been answered or taken back already."))
     if not grant and not words:
-        raise RefusedError("Say why you decline. The member will see it.")
+        raise RefusedError(_("Say why you decline. The member will see it."))
     if grant and request.meeting:
         decisions.decide(request.meeting, [request.person_id], request.status, by, request.reason)
     elif grant:
@@ -64,6 +67,8 @@ def answer(pk: int, by: User, *, grant: bool, words: str) -> MemberRequest:
     request.answer, request.answered, request.by = words, timezone.now(), by
     request.save()
     if settings.SENDS_EMAIL and (person := request.person).email:
-        body = render_to_string("attendance/answer.txt", {"asked": request})
-        mail.compose(person.email, f"Your request to {request.gallery}", body, about=person.uuid).save()
+        with translation.override(person.language):
+            subject = _("Your request to %(gallery)s") % {"gallery": request.gallery}
+            body = render_to_string("attendance/answer.txt", {"asked": request})
+        mail.compose(person.email, subject, body, about=person.uuid).save()
     return request

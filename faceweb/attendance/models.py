@@ -5,6 +5,7 @@ from __future__ import annotations
 from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from faceweb.accounts.models import User
 from faceweb.attendance.judging.facts import ATTENDED, Direction, Source, Status
@@ -100,7 +101,7 @@ class Leave(models.Model):
 
 
 class Decision(models.Model):
-    """Staff's word on one person at one meeting. It hides the evidence, and never deletes it.
+    """A mark that staff set for one person at one meeting. It hides the evidence, and never deletes it.
 
     With no status, staff cleared the mark. One that is replaced or taken back is kept, so that it can be restored.
     """
@@ -145,9 +146,9 @@ class MemberRequest(models.Model):
     """A member contests their mark at a meeting or, with none, asks for leave."""
 
     class State(models.TextChoices):
-        WAITING = "waiting"
-        GRANTED = "granted"
-        DECLINED = "declined"
+        WAITING = "waiting", _("Waiting")
+        GRANTED = "granted", _("Granted")
+        DECLINED = "declined", _("Declined")
 
     gallery = models.ForeignKey(Gallery, models.CASCADE, related_name="member_requests")
     person = models.ForeignKey(Person, models.CASCADE, related_name="member_requests")

@@ -1,5 +1,7 @@
 """What becomes of attendance when two people are merged, or one is erased."""
 
+from django.utils.translation import gettext_noop
+
 from faceweb.accounts.models import User
 from faceweb.attendance import marks
 from faceweb.attendance.models import ATTENDED, Badge, Decision, Source, Status
@@ -30,7 +32,7 @@ def combine(kept: Person, double: Person, by: User) -> None:
     if not Badge.objects.filter(person=kept).exists():
         Badge.objects.filter(person=double).update(person=kept)
     marks.judge_people(
-        [each.pk for each in meetings], [kept.pk, double.pk], by, "Two records of one person were merged."
+        [each.pk for each in meetings], [kept.pk, double.pk], by, gettext_noop("Two records of one person were merged.")
     )
 
 

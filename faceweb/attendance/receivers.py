@@ -6,6 +6,7 @@ from typing import Any
 
 from django.dispatch import receiver
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from faceweb.accounts.models import User
 from faceweb.attendance import evidence, marks
@@ -15,7 +16,7 @@ from faceweb.galleries.signals import groups_changed, members_changed
 from faceweb.schedule.models import Meeting
 from faceweb.schedule.signals import meetings_changed
 
-JOINED_LATER = "They joined after the meeting."
+JOINED_LATER = gettext_noop("They joined after the meeting.")
 
 
 @receiver(meetings_changed)
@@ -35,7 +36,7 @@ def on_members_changed(
     if newcomers and since == gallery.today():
         _spare_newcomers(gallery, newcomers, by)
     affected = marks.worth_judging(gallery.meetings.filter(day__gte=since))
-    _judge_with_neighbours(list(affected), by, "The members changed.", people)
+    _judge_with_neighbours(list(affected), by, gettext_noop("The members changed."), people)
 
 
 def _spare_newcomers(gallery: Gallery, people: Collection[int], by: User | None) -> None:

@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Q, QuerySet
 
-from faceweb.attendance.models import Mark
+from faceweb.attendance.models import Mark, Status
+from faceweb.people.models import Person, PersonQuerySet
+from faceweb.schedule.models import Meeting
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,43 @@ class Tally:
 
     def is_below(self, percent: int | None) -> bool:
         return percent is not None and 100 * self.attended < percent * self.expected
+
+
+@dataclass(frozen=True)
+class Headcount:
+    """One meeting's figures, for the register, the camera page and the projector.
+
+    As in a rate, a guest who came counts as expected, and someone who is excused does not.
+    """
+
+    tally: Tally
+    unmarked: int
+
+    @property
+    def here(self) -> int:
+        return self.tally.attended
+
+    @property
+    def missing(self) -> int:
+        return self.tally.absent + self.unmarked
+
+    @property
+    def expected(self) -> int:
+        return self.here + self.missing
+
+
+def headcount(meeting: Meeting) -> Headcount:
+    return Headcount(tallies(meeting.marks.all(), "meeting")[meeting.pk], unmarked_at(meeting).count())
+
+
+def unmarked_at(meeting: Meeting) -> PersonQuerySet:
+    return meeting.expected().exclude(pk__in=meeting.marks.values("person"))
+
+
+def missing_from(meeting: Meeting) -> PersonQuerySet:
+    """Those who are not marked yet, or are marked absent."""
+    absent = meeting.marks.filter(status=Status.ABSENT)
+    return Person.objects.filter(Q(pk__in=unmarked_at(meeting).values("pk")) | Q(pk__in=absent.values("person")))
 
 
 def tallies(marks: QuerySet[Mark], per: str) -> defaultdict[Any, Tally]:

@@ -6,6 +6,8 @@ from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from faceweb.accounts.models import User
 from faceweb.attendance import check_ins, corrections, evidence, marks
@@ -24,8 +26,8 @@ from faceweb.schedule.models import Meeting
 from recognition.faces import Box
 from recognition.portraits import THUMBNAIL, Portrait
 
-NAMED = "Staff named the face."
-UNDONE = "The naming of a face was undone."
+NAMED = gettext_noop("Staff named the face.")
+UNDONE = gettext_noop("The naming of a face was undone.")
 CAMERAS_CATCH_UP = timedelta(seconds=3)  # by when every open camera has the new model
 FACE_IN_THUMBNAIL = Box(0, 0, THUMBNAIL, THUMBNAIL).grown(0.7)  # roughly
 
@@ -40,16 +42,16 @@ def name_face(meeting: Meeting, face: UnknownFace, person_id: int, by: User) -> 
     """Check the person in as of when they were seen. A face that has a name already keeps it until that is undone."""
     person = meeting.gallery.members_on(meeting.day).filter(pk=person_id).first()
     if person is None:
-        raise RefusedError("They are not a member on the day of this meeting.")
+        raise RefusedError(_("They are not a member on the day of this meeting."))
     try:  # Describing faces takes a while, so it is done before anything is locked.
         shots, why_not_learnt = _shots_to_learn(meeting, face, person, by), ""
     except RefusedError as refusal:
         shots, why_not_learnt = [], str(refusal)
     with transaction.atomic():
         if not check_ins.may_be_recognised(person.pk):
-            raise RefusedError("They have not consented to face recognition. Mark them in the register.")
+            raise RefusedError(_("They have not consented to face recognition. Mark them in the register."))
         if not any(not each.cancelled for each in marks.lock([meeting.pk])):
-            raise RefusedError("The meeting is cancelled. Restore it first.")
+            raise RefusedError(_("The meeting is cancelled. Restore it first."))
         if standing := Tap.objects.filter(face=face.id, undone=None).first():
             return Tapped(standing)
         try:
@@ -75,7 +77,7 @@ def _check_in(meeting: Meeting, face: UnknownFace, person: Person) -> CheckIn:
     """The camera's sighting of an unknown face becomes theirs. It is gone if the camera named the face after all."""
     sighting = Sighting.objects.select_for_update().filter(pk=face.sighting or 0, at=face.at).first()
     if sighting and sighting.person:
-        raise RefusedError("This face was given to a member in the history meanwhile. Correct it there.")
+        raise RefusedError(_("This face was given to a member in the history meanwhile. Correct it there."))
     if sighting:
         Sighting.objects.filter(pk=sighting.pk).update(person=person, corrected=True)
         # The larger picture of an unknown face would otherwise be kept as long as a member's thumbnail.
@@ -117,8 +119,8 @@ def undo(tap: Tap, by: User) -> int:
 
 def just_undone(named: Collection[tuple[int, datetime]]) -> set[tuple[int, datetime]]:
     """Of these people and the moments when a camera named them, those that may rest on the model of a wrong tap."""
-    earliest = min(at for _, at in named)
-    theirs = Tap.objects.filter(check_in__person__in={person for person, _ in named}, has_taught=True)
+    earliest = min(at for person, at in named)
+    theirs = Tap.objects.filter(check_in__person__in={person for person, at in named}, has_taught=True)
     undone = theirs.filter(undone__gte=earliest - CAMERAS_CATCH_UP).values_list("check_in__person", "at", "undone")
     return {
         (person, at)

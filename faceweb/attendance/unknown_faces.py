@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from django.core import signing
+from django.utils.translation import gettext as _
 
 from faceweb.attendance.models import Source
 from faceweb.core.errors import RefusedError
@@ -37,7 +38,7 @@ class UnknownFace:
         try:
             at, source, crops, sighting, face = signing.loads(token, salt=_salt(meeting), max_age=LIFETIME)
         except signing.BadSignature:
-            raise RefusedError("This face was seen too long ago. Mark them in the register.") from None
+            raise RefusedError(_("This face was seen too long ago. Mark them in the register.")) from None
         portraits = [Portrait(b64decode(jpeg), Box(*box)) for jpeg, box in crops]
         return cls(meeting, datetime.fromisoformat(at), Source(source), portraits, sighting, face)
 

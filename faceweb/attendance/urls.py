@@ -11,6 +11,7 @@ at_meeting = [
     path("", register.register, name="register"),
     path("changes/", register.changes, name="register_changes"),
     path("arrivals/", register.arrivals, name="arrivals"),
+    path("marks/", register.mark_one, name="mark_one"),
     path("marks/<int:person>/", mark.mark, name="mark"),
     path("room/", room.room, name="room"),
     path("unknown-face/", taps.offer, name="offer"),

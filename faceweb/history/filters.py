@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 import django_filters
 from django.db.models import Q, QuerySet
+from django.utils.translation import gettext_lazy as _
 
 from faceweb.core.forms import DateInput
 from faceweb.galleries.models import Gallery
@@ -17,7 +18,12 @@ RESULTS = {
     "corrected": Q(corrected=True),
     "failed": ~Q(failure=""),
 }
-RESULT_LABELS = {"named": "Named", "unknown": "Unknown", "corrected": "Corrected", "failed": "Failed"}
+RESULT_LABELS = {
+    "named": _("Recognised"),
+    "unknown": _("Unknown"),
+    "corrected": _("Corrected"),
+    "failed": _("Failed attempt"),
+}
 
 
 def _midnight(day: date, zone: str, later: int = 0) -> datetime:
@@ -26,13 +32,15 @@ def _midnight(day: date, zone: str, later: int = 0) -> datetime:
 
 
 class SightingFilter(django_filters.FilterSet):  # type: ignore[misc]
-    person = django_filters.CharFilter(method="by_person", label="Person's name or id")
-    gallery = django_filters.ModelChoiceFilter(to_field_name="slug", empty_label="All", queryset=Gallery.objects.none())
-    camera = django_filters.ModelChoiceFilter(empty_label="All", queryset=Camera.objects.none())
-    since = django_filters.DateFilter(method="from_day", label="From", widget=DateInput())
-    until = django_filters.DateFilter(method="to_day", label="To", widget=DateInput())
+    person = django_filters.CharFilter(method="by_person", label=_("Name or id"))
+    gallery = django_filters.ModelChoiceFilter(
+        label=_("Gallery"), to_field_name="slug", empty_label=_("All"), queryset=Gallery.objects.none()
+    )
+    camera = django_filters.ModelChoiceFilter(label=_("Camera"), empty_label=_("All"), queryset=Camera.objects.none())
+    since = django_filters.DateFilter(method="from_day", label=_("From"), widget=DateInput())
+    until = django_filters.DateFilter(method="to_day", label=_("To"), widget=DateInput())
     result = django_filters.ChoiceFilter(
-        method="by_result", label="Result", empty_label="All", choices=list(RESULT_LABELS.items())
+        method="by_result", label=_("Result"), empty_label=_("All"), choices=list(RESULT_LABELS.items())
     )
     before = django_filters.ModelChoiceFilter(method="older_than", queryset=Sighting.objects.none())
 

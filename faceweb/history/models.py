@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 from faceweb.galleries.models import Gallery
 from faceweb.people.models import Person, Photo
@@ -8,21 +9,21 @@ from recognition.faces import Box
 from recognition.portraits import Portrait
 
 FAILURES = {
-    Failure.WRONG_WAY.value: "Moved the wrong way",
-    Failure.TOO_EARLY.value: "Moved too early",
-    Failure.TOO_LATE.value: "Did not move in time",
-    Failure.GAVE_UP.value: "Stopped halfway",
-    Failure.FLAT.value: "Looked like a picture",
+    Failure.WRONG_WAY.value: _("Moved the wrong way"),
+    Failure.TOO_EARLY.value: _("Moved too early"),
+    Failure.TOO_LATE.value: _("Did not move in time"),
+    Failure.GAVE_UP.value: _("Stopped halfway"),
+    Failure.FLAT.value: _("Looked like a picture"),
 }
 
 
 class Camera(models.Model):
     class Kind(models.TextChoices):
-        WATCHED = "watched", "Staff's camera"
-        KIOSK = "kiosk"
-        REMOTE = "remote"
-        PROGRAM = "program"
-        FIXED = "fixed", "Fixed camera"
+        WATCHED = "watched", _("Staff's camera")
+        KIOSK = "kiosk", _("Kiosk")
+        REMOTE = "remote", _("Remote")
+        PROGRAM = "program", _("Program")
+        FIXED = "fixed", _("Fixed camera")
 
     gallery = models.ForeignKey(Gallery, models.CASCADE, related_name="cameras")
     kind = models.CharField(max_length=10, choices=Kind)

@@ -2,6 +2,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext_lazy as _
 
 from faceweb.core.forms import DateInput
 from faceweb.galleries.models import Gallery, Group
@@ -9,11 +10,11 @@ from faceweb.reports.selection import Selection
 
 
 class SelectionForm(forms.Form):
-    since = forms.DateField(label="From", widget=DateInput(), required=False)
-    until = forms.DateField(label="To", widget=DateInput(), required=False)
-    group = forms.ModelChoiceField(Group.objects.none(), required=False, empty_label="All")
+    since = forms.DateField(label=_("From"), widget=DateInput(), required=False)
+    until = forms.DateField(label=_("To"), widget=DateInput(), required=False)
+    group = forms.ModelChoiceField(Group.objects.none(), label=_("Group"), required=False, empty_label=_("All"))
     current = forms.BooleanField(required=False)
-    below = forms.IntegerField(label="Only those below, %", min_value=1, max_value=100, required=False)
+    below = forms.IntegerField(label=_("Only rates below (%)"), min_value=1, max_value=100, required=False)
 
     def __init__(self, gallery: Gallery, data: Any) -> None:
         super().__init__(data)
@@ -40,11 +41,11 @@ class ThresholdForm(forms.ModelForm[Gallery]):
     class Meta:
         model = Gallery
         fields = ["threshold"]
-        labels = {"threshold": "Required attendance, %"}
+        labels = {"threshold": _("Required attendance (%)")}
         help_texts = {"threshold": ""}
 
 
 class WarningForm(forms.Form):
     note = forms.CharField(
-        label="Your own words (optional)", required=False, max_length=2000, widget=forms.Textarea({"rows": 3})
+        label=_("Add a message (optional)"), required=False, max_length=2000, widget=forms.Textarea({"rows": 3})
     )

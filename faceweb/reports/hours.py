@@ -1,13 +1,14 @@
 """Hours per person and day. A stretch belongs to the day on which its shift began."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import Any
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from faceweb.attendance.models import ATTENDED, Mark
 from faceweb.people.models import Person
@@ -15,10 +16,17 @@ from faceweb.reports.selection import Selection
 
 HOUR = timedelta(hours=1)
 
+# As exports give them.
 STILL_IN = "still in"
 NO_CHECK_OUT = "no check-out"
 TIME_MISSING = "a time is missing"
 NO_TIMES = "no times"
+NOTE_LABELS = {
+    STILL_IN: _("Still in"),
+    NO_CHECK_OUT: _("No check-out"),
+    TIME_MISSING: _("A time is missing"),
+    NO_TIMES: _("No times"),
+}
 
 
 @dataclass(frozen=True)
@@ -33,7 +41,11 @@ class Day:
 
     @property
     def hours(self) -> float:
-        return in_hours(self.worked)
+        return total([self])
+
+    @property
+    def note_label(self) -> str:
+        return str(NOTE_LABELS.get(self.note, ""))
 
     @property
     def has_ended(self) -> bool:
@@ -44,8 +56,9 @@ class Day:
         return self.note not in ("", STILL_IN)
 
 
-def in_hours(length: timedelta) -> float:
-    return round(length / HOUR, 2)
+def total(days: Iterable[Day | None]) -> float:
+    """In hours. It is rounded once, after adding up."""
+    return round(sum((day.worked for day in days if day), timedelta()) / HOUR, 2)
 
 
 def days(marks: QuerySet[Mark]) -> Iterator[Day]:
@@ -77,12 +90,12 @@ def by_name(selection: Selection) -> list[tuple[Person, Day]]:
 
 def _worked(marks: list[Any]) -> timedelta:
     """Time at two meetings at once counts once. Give the marks in order of arrival."""
-    total, reached = timedelta(), None
+    length, reached = timedelta(), None
     for mark in marks:
         worked = mark["worked"] or timedelta()
-        total += min(worked, max(mark["last_seen"] - reached, timedelta())) if reached else worked
+        length += min(worked, max(mark["last_seen"] - reached, timedelta())) if reached else worked
         reached = max(reached or mark["last_seen"], mark["last_seen"])
-    return total
+    return length
 
 
 def _note(mark: Any, now: datetime) -> str:

@@ -42,11 +42,8 @@ class Selection:
     def people(self) -> list[Person]:
         """Those who were members during the period, or have a mark in it."""
         listed = Q(pk__in=self._members_of(self.group or self.gallery)) | Q(pk__in=list(self.tallies))
-        people = (
-            (self.gallery.roster() if self.current else Person.objects)
-            .filter(listed)
-            .only("uuid", "code", "name", "email")
-        )
+        everyone = self.gallery.roster() if self.current else Person.objects.all()
+        people = everyone.filter(listed).only("uuid", "code", "name", "email", "last_language", "user")
         return [person for person in people if not self.below or self.tallies[person.pk].is_below(self.below)]
 
     def _members_of(self, whole: Gallery | Group) -> QuerySet[Any]:

@@ -1,14 +1,13 @@
 """How a member stands in each of their galleries, for their own page."""
 
 from dataclasses import dataclass
-from datetime import timedelta
 
-from django.db.models import Sum
 from django.utils import timezone
 
 from faceweb.attendance.tallies import Tally
 from faceweb.galleries.models import Gallery
 from faceweb.people.models import Person
+from faceweb.reports import hours
 from faceweb.schedule.models import Meeting
 
 
@@ -26,6 +25,6 @@ class Standing:
 
 def standing(person: Person, gallery: Gallery, tally: Tally) -> Standing:
     meetings = Meeting.objects.filter(gallery=gallery)
-    worked = person.marks.filter(meeting__in=meetings.held()).aggregate(total=Sum("worked"))["total"] or timedelta()
+    days = hours.days(person.marks.filter(meeting__in=meetings.held()))
     coming = meetings.not_cancelled().filter(starts__gt=timezone.now()).select_related("room").order_by("starts")
-    return Standing(gallery, tally, worked / timedelta(hours=1), coming.expecting(person.pk).first())
+    return Standing(gallery, tally, hours.total(days), coming.expecting(person.pk).first())

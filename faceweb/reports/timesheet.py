@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 
 from faceweb.people.models import Person
 from faceweb.reports import hours
@@ -24,7 +24,7 @@ class Line:
 
     @property
     def hours(self) -> float:
-        return _total(self.days)
+        return hours.total(self.days)
 
 
 @dataclass(frozen=True)
@@ -34,11 +34,11 @@ class Timesheet:
 
     @property
     def daily_hours(self) -> list[float]:
-        return [_total([line.days[index] for line in self.lines]) for index in range(len(self.days))]
+        return [hours.total([line.days[index] for line in self.lines]) for index in range(len(self.days))]
 
     @property
     def hours(self) -> float:
-        return _total([day for line in self.lines for day in line.days])
+        return hours.total([day for line in self.lines for day in line.days])
 
 
 def timesheet(selection: Selection, days: list[date]) -> Timesheet:
@@ -46,7 +46,3 @@ def timesheet(selection: Selection, days: list[date]) -> Timesheet:
     for day in hours.days(selection.marks):
         by_person[day.person][day.day] = day
     return Timesheet(days, [Line(each, [by_person[each.pk].get(day) for day in days]) for each in selection.people])
-
-
-def _total(days: list[hours.Day | None]) -> float:
-    return hours.in_hours(sum((day.worked for day in days if day), timedelta()))

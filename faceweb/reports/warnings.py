@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from django.db import transaction
 from django.template.loader import render_to_string
+from django.utils import translation
+from django.utils.translation import gettext as _
 
 from faceweb.accounts.models import User
 from faceweb.attendance.tallies import Tally
@@ -41,8 +43,10 @@ def candidates(gallery: Gallery) -> list[Candidate]:
 def compose(gallery: Gallery, candidate: Candidate, note: str, by: User) -> AttendanceWarning:
     person = candidate.person
     context = {"gallery": gallery, "person": person, "tally": candidate.tally, "note": note.strip()}
-    body = render_to_string("reports/warning.txt", context)
-    email = mail.compose(person.email, f"Your attendance at {gallery}", body, about=person.uuid, reply_to=by.email)
+    with translation.override(person.language):
+        subject = _("Your attendance at %(gallery)s") % {"gallery": gallery}
+        body = render_to_string("reports/warning.txt", context)
+    email = mail.compose(person.email, subject, body, about=person.uuid, reply_to=by.email)
     return AttendanceWarning(gallery=gallery, person=person, absences=candidate.tally.absent, email=email, by=by)
 
 

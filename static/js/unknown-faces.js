@@ -1,9 +1,11 @@
 // The cards of attendance/unknown_faces.html. Each holds its face's crops, which the server does not keep.
 
+import { gettext } from "./words.js";
+
 const MAX_CARDS = 24;
 const TAPPED_STAYS_MS = 60_000;
-const STILL_MS = 500;
-const FAILED = "That was not saved. Check the connection, and try again.";
+const IGNORE_TAPS_MS = 500;
+const FAILED = gettext("That was not saved. Check the connection, and try again.");
 
 const section = document.getElementById("unknown-faces");
 const list = section.querySelector("ul");
@@ -51,7 +53,7 @@ function remove(card) {
   for (const [track, each] of byTrack) if (each === card) byTrack.delete(track);
   card.remove();
   list.style.pointerEvents = "none";
-  setTimeout(() => (list.style.pointerEvents = ""), STILL_MS);
+  setTimeout(() => (list.style.pointerEvents = ""), IGNORE_TAPS_MS);
 }
 
 list.addEventListener("click", ({ target }) => {

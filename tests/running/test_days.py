@@ -44,8 +44,8 @@ def test_a_lecturer_starts_early_finishes_and_reopens_for_a_latecomer(site, brow
     expect(page.get_by_text("1 meeting changed")).to_be_visible()
     press(page, "Take attendance")
     press(page, "Finish")
-    expect(page.get_by_role("row", name="Ada")).to_contain_text("Late")
-    expect(page.get_by_role("row", name="Alan")).to_contain_text("Absent")
+    expect(page.get_by_role("rowheader", name="Ada")).to_contain_text("Late")
+    expect(page.get_by_role("rowheader", name="Alan")).to_contain_text("Absent")
     page.get_by_label("Grace").check()
     press(page, "Excused")
 

@@ -11,6 +11,7 @@ from django.utils import timezone
 from faceweb.attendance import check_ins, corrections, decisions
 from faceweb.attendance.models import Mark, Status
 from faceweb.devices.models import Key
+from faceweb.enrolment import learning
 from faceweb.galleries import memberships
 from faceweb.history.models import Sighting, Snapshot
 from faceweb.recognisers.models import model_in_use
@@ -44,7 +45,7 @@ def test_a_night_shift_crosses_midnight_and_the_change_of_clocks(gallery):
 def test_dates_are_the_gallerys_own(gallery, owner):
     gallery.time_zone = "Pacific/Auckland"
     gallery.save()
-    assert "Monday 24 March 2025, 09:00" in owner.get(slot(gallery).meetings.get().get_absolute_url()).text
+    assert "Mon 24 Mar 2025, 09:00" in owner.get(slot(gallery).meetings.get().get_absolute_url()).text
 
 
 def test_days_off_cancel_meetings_and_a_changed_slot_keeps_those_held(gallery, ada):
@@ -173,8 +174,14 @@ def test_an_unknown_face_is_kept_only_by_choice_and_can_become_a_members_photo(g
     assert not Snapshot.objects.exists()
     meeting.gallery.keep_unknown_faces = True
     trained(gallery)
-    owner.post(f"/sightings/{see(meeting, None, 1).pk}/", {"person": ada.pk, "add_to_photos": "on"})
+    page, correction = f"/sightings/{see(meeting, None, 1).pk}/", {"person": ada.pk, "add_to_photos": "on"}
+    assert "not allowed learning" in owner.post(page, correction).text
+    assert (register(meeting), ada.photos.count()) == ({}, 5)
+    learning.answer(ada, owner.user, allowed=True)
+    owner.post(page, correction)
     assert (register(meeting), model_in_use(trained(gallery)).photo_count) == ({"Ada": "present"}, 6)
+    learning.answer(ada, owner.user, allowed=False)
+    assert ada.photos.count() == 5
 
 
 @pytest.mark.parametrize(
@@ -213,7 +220,7 @@ def test_reports_count_rightly_and_names_stay_text(gallery, owner):
         decisions.decide(each, [formula.pk], status, owner.user)
         decisions.decide(each, [markup.pk], "present", owner.user)
     assert "<b>Bold" not in owner.get("/galleries/physics/reports/").text
-    [(person, tally, _, _)] = owner.get("/galleries/physics/reports/?below=75").context["rows"]
+    [(person, tally, *_)] = owner.get("/galleries/physics/reports/?below=75").context["rows"]
     assert (person, tally.rate) == (formula, 66.6)
     sheet = openpyxl.load_workbook(io.BytesIO(owner.get("/galleries/physics/marks.xlsx").content)).active
     cells = {(row[3].value, row[4].value, row[4].data_type) for row in list(sheet.rows)[1:]}

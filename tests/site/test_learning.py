@@ -13,6 +13,7 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from faceweb.attendance import check_ins, decisions
+from faceweb.attendance.likely_members import vector_of
 from faceweb.attendance.models import CheckIn, Source, Tap
 from faceweb.attendance.unknown_faces import LIFETIME, UnknownFace
 from faceweb.backoffice.merging import merge
@@ -21,6 +22,7 @@ from faceweb.history.models import Camera, Sighting, Snapshot
 from faceweb.people.models import MAX_LEARNT_PHOTOS, Consent, ConsentState, Person, Photo
 from faceweb.privacy.erasure import erase
 from faceweb.recognisers.models import model_in_use
+from faceweb.recognisers.recogniser import recogniser_for
 from faceweb.schedule.models import Meeting
 from recognition import methods
 from recognition.picture import Picture
@@ -93,8 +95,8 @@ def test_a_tap_marks_and_teaches_once_and_its_undo_leaves_nothing(gallery, meeti
     traces = [middle(crop.jpeg) for crop in face.crops]
     assert any(trace in stored_bytes() for trace in traces)
 
-    for _ in range(2):
-        assert "Ada Lovelace is not marked" in undo(owner, meeting).text
+    assert "Ada Lovelace is not marked" in undo(owner, meeting).text
+    assert "undone already" in undo(owner, meeting).text
     assert (register(meeting), list(Photo.objects.all()), photos_in_model(gallery)) == ({}, originals, 3)
     assert list(Sighting.objects.values_list("person", "corrected")) == [(None, False)]
     assert not any(trace in stored_bytes() for trace in traces)
@@ -107,7 +109,7 @@ def test_an_undo_takes_the_name_from_later_sightings_of_that_face_only(meeting, 
     tapped_face, enrolled_face = (sighting_at(meeting, ada, in_view(ADA, shot)) for shot in (8, 1))
     for sighting in (tapped_face, enrolled_face):
         check_ins.seen_by_staff_camera(meeting, ada.pk, sighting.at, sighting)
-    assert "1 later sighting" in undo(owner, meeting).text
+    assert "1 later entry" in undo(owner, meeting).text
     assert (ada.sightings.get(), ada.marks.get().sighting) == (enrolled_face, enrolled_face)
 
 
@@ -231,3 +233,11 @@ def test_an_invitation_asks_about_learning_too(gallery, owner, client):
     grace = add_person(gallery, "Grace")
     client.post(invite(owner, grace)[0], AGREE | NEW_ACCOUNT | {"learning": "on"})
     assert list(grace.learning_consents.values_list("allowed", "how")) == [(True, "self")]
+
+
+def test_likely_members_are_scored_as_a_match_is(gallery, ada, alan):
+    recogniser = recogniser_for(trained(gallery))
+    vector = vector_of([ada.photos.first().portrait], recogniser)
+    model, match = recogniser.model, recogniser.model.match(vector)
+    assert model.nearest(vector, 1) == {match.nearest: match.score}
+    assert match.score < (model.means @ model.projection(vector)).max()

@@ -9,7 +9,7 @@ from django.test import Client
 from faceweb.attendance import corrections
 from faceweb.core.errors import RefusedError
 from faceweb.devices.models import Key
-from faceweb.enrolment import archive, photos
+from faceweb.enrolment import archive, learning, photos
 from faceweb.enrolment.models import Draft
 from faceweb.galleries import memberships
 from faceweb.galleries.models import Gallery
@@ -148,6 +148,7 @@ def test_photos_that_await_approval_are_compared_with_the_approved(ada):
 def test_a_sightings_face_is_checked_before_it_is_added(gallery, ada, alan, owner, face, doubt):
     meeting = slot(trained(gallery)).meetings.get()
     meeting.gallery.keep_unknown_faces = True
+    learning.answer(ada, owner.user, allowed=True)
     sighting = see(meeting, None, 1, face)
     assert doubt in owner.post(f"/sightings/{sighting.pk}/", {"person": ada.pk, "add_to_photos": "on"}).text
     assert (ada.photos.count(), ada.sightings.count()) == (5, 0)

@@ -33,7 +33,7 @@ def term(gallery):
 
 def test_exports_hold_what_the_page_shows(term, owner):
     shown = owner.get(ROOT + "reports/?below=75").context["rows"]
-    assert [(person.name, tally.percent) for person, tally, _, _ in shown] == [("Émile", 50), ("Zoe", 25)]
+    assert [(person.name, tally.percent) for person, tally, *_ in shown] == [("Émile", 50), ("Zoe", 25)]
     assert [list(row.values()) for row in rows(owner, "summary.csv?below=75")] == [
         ["É", "Émile", "emile@example.org", "2", "0", "0", "2", "50.0"],
         ["Z", "Zoe", "refused@example.org", "1", "0", "0", "3", "25.0"],
@@ -78,7 +78,7 @@ def test_warnings_are_previewed_and_sent_once_and_a_refused_address_stops_no_oth
         return [message["To"] for message in mail_server.received]
 
     owner.post(page, {"threshold": 75, "save": ""})
-    assert "2 are under the required 75%" in owner.get(ROOT + "reports/").text
+    assert "2 members are under the required 75%" in owner.get(ROOT + "reports/").text
     preview = owner.post(page, form | {"preview": ""})
     assert ("See me &lt;b&gt;" in preview.text, mail_server.received) == (True, [])
     assert send() == send() == ["emile@example.org"]

@@ -12,9 +12,9 @@ MIN_CAMERA_TIME = timedelta(seconds=10)  # A camera that ran for less was opened
 
 
 class Doubt(Enum):
-    CUT_OFF = "A camera was cut off during this meeting, and may not have saved all that it saw"
-    KIOSK_OFFLINE = "A kiosk or a fixed camera was offline for part of this meeting"
-    BRIEF = "The camera ran for only a few seconds"
+    CUT_OFF = "cut off"  # A camera may not have saved all that it saw.
+    KIOSK_OFFLINE = "kiosk offline"
+    BRIEF = "brief"  # The camera ran for only a few seconds.
 
 
 @dataclass(frozen=True)

@@ -4,37 +4,39 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
 from django.db.models import TextChoices
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 
 class Status(TextChoices):
-    PRESENT = "present"
-    LATE = "late"
-    EXCUSED = "excused"
-    ABSENT = "absent"
+    PRESENT = "present", _("Present")
+    LATE = "late", _("Late")
+    EXCUSED = "excused", _("Excused")
+    ABSENT = "absent", _("Absent")
 
 
 ATTENDED = (Status.PRESENT, Status.LATE)
 
 
 class Source(TextChoices):
-    CAMERA = "camera"
-    KIOSK = "kiosk"
-    REMOTE = "remote", "Remote check-in"
-    CODE = "code", "Code and face"
-    CODE_ONLY = "code only", "Code"
-    PIN = "pin", "PIN"
-    BADGE = "badge"
-    FIXED = "fixed", "Fixed camera, with no challenge"
-    CLOSE = "close", "Not seen by the close"
-    HAND = "hand", "By hand"
-    PHOTO = "photo", "Photo of the room"
-    API = "api", "API"
-    LEAVE = "leave"
+    CAMERA = "camera", _("Camera")
+    KIOSK = "kiosk", _("Kiosk")
+    REMOTE = "remote", _("Remote check-in")
+    CODE = "code", _("Code and face")
+    CODE_ONLY = "code only", _("Code")
+    PIN = "pin", _("PIN")
+    BADGE = "badge", _("Badge")
+    FIXED = "fixed", _("Fixed camera, with no challenge")
+    CLOSE = "close", _("Not seen by the close")
+    HAND = "hand", _("By hand")
+    PHOTO = "photo", _("Photo of the room")
+    API = "api", _("API")
+    LEAVE = "leave", pgettext_lazy("time off", "Leave")
 
 
 class Direction(TextChoices):
-    IN = "in"
-    OUT = "out"
+    IN = "in", pgettext_lazy("direction", "In")
+    OUT = "out", pgettext_lazy("direction", "Out")
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ def first_to_last(check_ins: list[CheckIn]) -> list[Stretch]:
 
 
 def in_to_out(check_ins: list[CheckIn]) -> list[Stretch]:
-    """The first check-in is an arrival. After that only “in” and “out” count, so a second glance changes nothing."""
+    """The first check-in is an arrival. After that only “in” and “out” count, so being seen again changes nothing."""
     stretches: list[Stretch] = []
     for check_in in check_ins:
         at, last = check_in.since, stretches[-1] if stretches else None

@@ -3,13 +3,17 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from faceweb.accounts.access import signed_in
 from faceweb.attendance import corrections
 from faceweb.attendance.forms import CorrectionForm
 from faceweb.core.errors import RefusedError
+from faceweb.core.pages import posted
 from faceweb.galleries import policy
 from faceweb.galleries.access import entered
+from faceweb.galleries.namesakes import namesakes
 from faceweb.history.access import snapshots_open_to
 from faceweb.history.models import Sighting
 from faceweb.people.models import ConsentState
@@ -23,24 +27,47 @@ def correct(request: HttpRequest, pk: int) -> HttpResponse:
     # A night shift expects the members of the day on which it began.
     days = {timezone.localdate(sighting.at), *gallery.meetings.open_at(sighting.at).values_list("day", flat=True)}
     members = (gallery.members_on(min(days)) | gallery.members_on(max(days))).filter(consent=ConsentState.GIVEN)
-    undoing = "undo" in request.POST
-    data = request.POST if request.method == "POST" and not undoing else None
-    form, refusal = CorrectionForm(data, members.exclude(pk=sighting.person_id or 0)), ""
-    try:
-        if undoing and sighting.corrected:
-            corrections.correct(sighting, sighting.first_named, user)
-            messages.success(request, "The correction is undone.")
-        elif form.is_valid():
-            person, add_to_photos = form.cleaned_data["person"], form.cleaned_data["add_to_photos"]
-            if add_to_photos and person and not policy.people_managed_by(user).filter(pk=person.pk).exists():
-                raise RefusedError(f"{person} has left this gallery, so you cannot add to their photos.")
-            confirmed = form.cleaned_data["confirmed"]
-            corrections.correct(sighting, person, user, add_to_photos=add_to_photos, confirmed=confirmed)
-            messages.success(request, "The sighting is corrected, and so are the marks that rest on it.")
-    except RefusedError as error:
-        refusal = str(error)
-    if (undoing or form.is_valid()) and not refusal:
-        return redirect(reverse("history", query={"gallery": gallery.slug}))
-    snapshot = snapshots_open_to(user).filter(pk=pk).first()
-    context = {"gallery": gallery, "sighting": sighting, "snapshot": snapshot, "form": form, "refusal": refusal}
-    return render(request, "attendance/correct.html", context | {"tap": corrections.standing_tap(sighting)})
+    details = namesakes(gallery.past_and_present(), user)
+    undoing, refusal = "undo" in request.POST, ""
+    form = CorrectionForm(None if undoing else posted(request), members.exclude(pk=sighting.person_id or 0), details)
+    if undoing or form.is_valid():
+        try:
+            if undoing:
+                _undo(request, sighting)
+            else:
+                _correct(request, sighting, form)
+            return redirect(reverse("history", query={"gallery": gallery.slug}))
+        except RefusedError as error:
+            refusal = str(error)
+    context = {
+        "gallery": gallery,
+        "sighting": sighting,
+        "snapshot": snapshots_open_to(user).filter(pk=pk).first(),
+        "form": form,
+        "refusal": refusal,
+        "tap": corrections.standing_tap(sighting),
+        "namesakes": details,
+    }
+    return render(request, "attendance/correct.html", context)
+
+
+def _undo(request: HttpRequest, sighting: Sighting) -> None:
+    if sighting.corrected and corrections.correct(sighting, sighting.first_named, signed_in(request)) is not None:
+        messages.success(request, _("The correction is undone."))
+    else:
+        messages.info(request, _("There was no correction to undo."))
+
+
+def _correct(request: HttpRequest, sighting: Sighting, form: CorrectionForm) -> None:
+    changed = corrections.correct(sighting, by=signed_in(request), **form.cleaned_data)
+    if changed is None:
+        messages.info(request, _("Nothing was changed."))
+    elif changed:
+        text = ngettext(
+            "The entry is corrected, and %(count)d mark changed.",
+            "The entry is corrected, and %(count)d marks changed.",
+            changed,
+        )
+        messages.success(request, text % {"count": changed})
+    else:
+        messages.success(request, _("The entry is corrected. No mark changed."))

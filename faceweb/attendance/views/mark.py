@@ -3,11 +3,13 @@
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 
 from faceweb.accounts.access import signed_in
 from faceweb.attendance import decisions, evidence
 from faceweb.attendance.forms import TimesForm
-from faceweb.attendance.models import CheckIn, Status
+from faceweb.attendance.models import CheckIn
+from faceweb.attendance.statuses import status_choices
 from faceweb.attendance.views.register import set_marks
 from faceweb.core.errors import RefusedError
 from faceweb.core.pages import numbers, refusals_shown
@@ -24,11 +26,12 @@ def mark(request: HttpRequest, pk: int, person: int) -> HttpResponse:
         raise Http404
     theirs = meeting.decisions.filter(person=person).select_related("by")
     standing = theirs.filter(withdrawn=False).first()
-    form = TimesForm(request.POST if "times" in request.POST else None, standing)
+    counted = evidence.evidence_for(meeting, [person]).counted(person)
+    form = TimesForm(request.POST if "times" in request.POST else None, meeting, standing, evidence.first_seen(counted))
     if form.is_valid():
         try:
             decisions.set_times(meeting, person, form.times, user, form.cleaned_data["reason"], replace=True)
-            messages.success(request, "The times are saved.")
+            messages.success(request, _("The times are saved."))
             return redirect(request.path)
         except RefusedError as refusal:
             form.add_error(None, str(refusal))
@@ -42,10 +45,9 @@ def mark(request: HttpRequest, pk: int, person: int) -> HttpResponse:
                 set_marks(request, meeting)
         return redirect(request.path)
 
-    counted = [each.id for each in evidence.evidence_for(meeting, [person]).counted(person)]
     withdrawn = meeting.check_ins.filter(person=person, withdrawn=True)
-    shown = (CheckIn.objects.filter(pk__in=counted) | withdrawn).select_related("sighting__camera", "tap")
-    check_ins = list(shown.order_by("since")[:MAX_CHECK_INS_SHOWN])
+    shown = CheckIn.objects.filter(pk__in=[each.id for each in counted]) | withdrawn
+    check_ins = list(shown.select_related("sighting__camera", "tap").order_by("since")[:MAX_CHECK_INS_SHOWN])
     snapshots = snapshots_open_to(user).filter(pk__in=[each.sighting_id for each in check_ins])
     context = {
         "gallery": meeting.gallery,
@@ -57,6 +59,6 @@ def mark(request: HttpRequest, pk: int, person: int) -> HttpResponse:
         "decisions": theirs,
         "changes": meeting.changes.filter(person=person).select_related("by"),
         "form": form,
-        "statuses": Status.choices,
+        "statuses": status_choices(),
     }
     return render(request, "attendance/mark.html", context)

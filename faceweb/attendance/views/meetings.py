@@ -14,6 +14,9 @@ from faceweb.galleries.access import gallery_for
 from faceweb.galleries.models import Gallery
 from faceweb.schedule.models import Meeting, MeetingQuerySet
 
+PAGE_SIZE = 30
+MAX_TO_CONFIRM, MAX_LATEST, MAX_NEXT = 10, 3, 2  # on the gallery's overview
+
 
 def _listed(gallery: Gallery) -> MeetingQuerySet:
     """A camera that was opened by mistake, or a meeting that left the timetable unmarked, leaves nothing to show."""
@@ -30,7 +33,7 @@ def _with_tallies(meetings: Iterable[Meeting]) -> list[tuple[Meeting, Tally]]:
 def meetings(request: HttpRequest, slug: str) -> HttpResponse:
     gallery, upcoming = gallery_for(request, slug), "upcoming" in request.GET
     listed, begun = _listed(gallery), Q(opens__lte=timezone.now())
-    page = page_of(request, listed.exclude(begun) if upcoming else listed.filter(begun).reverse(), 30)
+    page = page_of(request, listed.exclude(begun) if upcoming else listed.filter(begun).reverse(), PAGE_SIZE)
     context = {"gallery": gallery, "page": page, "upcoming": upcoming, "meetings": _with_tallies(list(page))}
     return render(request, "attendance/meetings.html", context)
 
@@ -40,9 +43,9 @@ def at_hand(request: HttpRequest, slug: str) -> HttpResponse:
     gallery, now = gallery_for(request, slug), timezone.now()
     listed = _listed(gallery)
     shown = {
-        *listed.not_cancelled().filter(state=Meeting.State.TO_CONFIRM)[:10],
-        *listed.filter(opens__lte=now).reverse()[:3],
-        *listed.filter(opens__gt=now)[:2],
+        *listed.not_cancelled().filter(state=Meeting.State.TO_CONFIRM)[:MAX_TO_CONFIRM],
+        *listed.filter(opens__lte=now).reverse()[:MAX_LATEST],
+        *listed.filter(opens__gt=now)[:MAX_NEXT],
     }
     rows = _with_tallies(sorted(shown, key=lambda meeting: meeting.starts))
     return render(request, "attendance/meeting_table.html", {"gallery": gallery, "meetings": rows})

@@ -5,6 +5,8 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from faceweb.accounts.access import signed_in, staff
@@ -15,9 +17,10 @@ from faceweb.core.errors import RefusedError
 from faceweb.core.pages import page_of, posted, refusals_shown
 from faceweb.galleries import policy
 from faceweb.galleries.models import Gallery
+from faceweb.galleries.namesakes import namesakes_of
 from faceweb.people.models import Person
 
-SENT = "Your request is sent. The answer will appear here."
+SENT = gettext_lazy("Your request is sent. The answer will appear here.")
 
 
 def contest(request: HttpRequest, pk: int) -> HttpResponse:
@@ -55,9 +58,9 @@ def ask_for_leave(request: HttpRequest) -> HttpResponse:
 def take_back(request: HttpRequest, pk: int) -> HttpResponse:
     own = get_object_or_404(MemberRequest, pk=pk, person__user=signed_in(request))
     if MemberRequest.objects.filter(pk=own.pk, state=MemberRequest.State.WAITING).delete()[0]:
-        messages.success(request, "Your request is taken back.")
+        messages.success(request, _("Your request is taken back."))
     else:
-        messages.info(request, "The staff have answered it already.")
+        messages.info(request, _("The staff have answered it already."))
     return redirect("my_record")
 
 
@@ -66,10 +69,13 @@ def waiting(request: HttpRequest) -> HttpResponse:
     if form.is_bound:
         with refusals_shown(request):
             if not form.is_valid():
-                raise RefusedError("Keep your answer under 200 characters.")
+                raise RefusedError(_("Keep your answer under 200 characters."))
             pk, words = form.cleaned_data["request"], form.cleaned_data["words"]
             answered = member_requests.answer(pk, user, grant="grant" in request.POST, words=words)
-            messages.success(request, f"The request of {answered.person} is {answered.state}.")
+            if answered.state == MemberRequest.State.GRANTED:
+                messages.success(request, _("The request of %(name)s is granted.") % {"name": answered.person})
+            else:
+                messages.success(request, _("The request of %(name)s is declined.") % {"name": answered.person})
         return redirect(request.get_full_path())
     page = page_of(request, member_requests.waiting_for(user).select_related("person", "gallery", "meeting").reverse())
     marks = Mark.objects.filter(
@@ -77,4 +83,5 @@ def waiting(request: HttpRequest) -> HttpResponse:
     )
     by_place = {(mark.meeting_id, mark.person_id): mark for mark in marks}
     rows = [(each, by_place.get((each.meeting_id or 0, each.person_id))) for each in page]
-    return render(request, "attendance/requests.html", {"page": page, "rows": rows})
+    context = {"page": page, "rows": rows, "namesakes": namesakes_of((each.person for each in page), user)}
+    return render(request, "attendance/requests.html", context)

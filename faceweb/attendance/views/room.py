@@ -6,17 +6,20 @@ from typing import IO
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from faceweb.accounts.access import signed_in
 from faceweb.accounts.models import User
 from faceweb.attendance import check_ins
 from faceweb.attendance.likely_members import Offer, Offers
 from faceweb.attendance.models import ATTENDED
+from faceweb.attendance.portraits import portraits
 from faceweb.core import wording
+from faceweb.core.errors import RefusedError
 from faceweb.core.names import folded
 from faceweb.core.pages import numbers, refusals_shown
 from faceweb.galleries.access import is_assisting
-from faceweb.people.models import Photo
 from faceweb.recognisers.model_pictures import data_url
 from faceweb.recognisers.recogniser import Member, Recogniser, recogniser_for
 from faceweb.schedule.access import meeting_for
@@ -42,7 +45,9 @@ def propose(recogniser: Recogniser, file: IO[bytes], meeting: Meeting, by: User)
     picture, finder = read_photo(file), recogniser.pipeline.finder
     faces = finder.find(picture, smallest=LEAST_WIDTH) if isinstance(finder, ScanningFinder) else finder.find(picture)
     if len(faces) > MAX_FACES:
-        raise UnusableImageError(f"It shows more than {MAX_FACES} faces. Photograph the room in parts.")
+        raise UnusableImageError(
+            _("It shows more than %(count)d faces. Photograph the room in parts.") % {"count": MAX_FACES}
+        )
     proposals, offers = [], Offers(recogniser, meeting, by)
     for verdict in recogniser.identify(picture, faces):
         member = recogniser.member(verdict.person)
@@ -61,12 +66,12 @@ def room(request: HttpRequest, pk: int) -> HttpResponse:
     for number, file in enumerate(files):
         try:
             if number >= MAX_PHOTOS:
-                raise UnusableImageError(f"Only {MAX_PHOTOS} photos are searched at a time.")
+                raise UnusableImageError(_("Only %(count)d photos are searched at a time.") % {"count": MAX_PHOTOS})
             proposals += propose(recogniser, file, meeting, signed_in(request))
         except UnusableImageError as error:
-            messages.error(request, f"{file.name}: {wording.of_error(error)}")
+            messages.error(request, _("%(file)s: %(problem)s") % {"file": file.name, "problem": wording.of_error(error)})
     best = {each.member: each for each in sorted(proposals, key=lambda each: each.score) if each.member}
-    enrolled = dict(Photo.objects.originals().filter(person__in=[m.pk for m in best]).values_list("person", "pk"))
+    enrolled = portraits([member.pk for member in best], signed_in(request))
     marks = {mark.person_id: mark for mark in meeting.marks.all()}
     members = sorted(best, key=lambda member: folded(member.name))
     # A face that is most like someone who was recognised is probably them again, in another of the photos.
@@ -88,8 +93,15 @@ def _apply(request: HttpRequest, meeting: Meeting) -> HttpResponse:
     theirs = meeting.marks.filter(person__in=people).select_related("person")
     already = theirs.filter(status__in=ATTENDED).count()
     with refusals_shown(request):
+        if not people:
+            raise RefusedError(_("Nobody was ticked, so nobody was marked."))
         check_ins.seen_in_photo(meeting, people, signed_in(request))
-        messages.success(request, f"{theirs.filter(status__in=ATTENDED).count() - already} marked present.")
+        if added := theirs.filter(status__in=ATTENDED).count() - already:
+            text = ngettext("%(count)d person is marked present.", "%(count)d people are marked present.", added)
+            messages.success(request, text % {"count": added})
+        else:
+            messages.info(request, _("No mark changed."))
         for mark in theirs.exclude(status__in=ATTENDED):
-            messages.warning(request, f"{mark.person} is in the photo, but stays {mark.status}, as staff had decided.")
+            text = _("%(name)s is in the photo, but keeps the mark that staff gave: %(status)s.")
+            messages.warning(request, text % {"name": mark.person, "status": mark.get_status_display()})
     return redirect(meeting)

@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from faceweb.accounts.access import signed_in
 from faceweb.attendance import codes
-from faceweb.attendance.models import ATTENDED
+from faceweb.attendance.tallies import headcount
 from faceweb.core.addresses import absolute
 from faceweb.core.qr import qr_picture
 from faceweb.galleries.access import gallery_for, is_assisting
@@ -16,7 +16,7 @@ from faceweb.schedule.forms import GroupsForm
 
 
 def take_attendance(request: HttpRequest, slug: str) -> HttpResponse:
-    """Go straight to the camera if it is plain which meeting is meant, and ask if not."""
+    """Go straight to the camera if it is clear which meeting is meant, and ask if not."""
     gallery, user = gallery_for(request, slug, or_assistants=True), signed_in(request)
     found, form = meetings.candidates(gallery), GroupsForm(gallery, request.POST if "new" in request.POST else None)
     if form.is_valid():
@@ -27,11 +27,8 @@ def take_attendance(request: HttpRequest, slug: str) -> HttpResponse:
         if not found and not gallery.groups.exists():
             return redirect("camera", meetings.start_unplanned(gallery, user).pk)
         return redirect("take_attendance", slug)
-    return render(
-        request,
-        "live/choose_meeting.html",
-        {"gallery": gallery, "found": found, "form": form, "assisting": is_assisting(request, gallery)},
-    )
+    context = {"gallery": gallery, "found": found, "form": form, "assisting": is_assisting(request, gallery)}
+    return render(request, "live/choose_meeting.html", context)
 
 
 def camera(request: HttpRequest, pk: int) -> HttpResponse:
@@ -45,12 +42,13 @@ def projector(request: HttpRequest, pk: int) -> HttpResponse:
     """The whole hall sees this page, so it names nobody."""
     meeting = meeting_for(request, pk, or_assistants=True)
     code = codes.current(meeting) if meeting.takes_staff_camera else ""
+    count = headcount(meeting)
     context = {
         "meeting": meeting,
         "typed": f"{code[:3]} {code[3 : codes.TYPED_LENGTH]}".strip(),
         "qr": code and qr_picture(absolute(request, reverse("scan", args=[pk, code]))),
         "address": absolute(request, reverse("type_code")),
-        "here": meeting.marks.filter(status__in=ATTENDED).count(),
-        "expected": meeting.expected().count(),
+        "here": count.here,
+        "expected": count.expected,
     }
     return render(request, "live/projector.html", context)

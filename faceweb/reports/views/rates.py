@@ -1,25 +1,37 @@
 """Who attended, for a gallery and for one person."""
 
+from typing import NamedTuple
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from faceweb.accounts.access import signed_in
 from faceweb.attendance import leave
 from faceweb.attendance.forms import LeaveForm
 from faceweb.attendance.models import Leave, Mark
+from faceweb.attendance.statuses import status_choices
 from faceweb.attendance.tallies import Tally, tallies
-from faceweb.core.pages import counted, numbers, page_of, posted
+from faceweb.core.pages import numbers, page_of, posted
 from faceweb.galleries import policy
 from faceweb.galleries.access import gallery_for
 from faceweb.people.models import Person
 from faceweb.reports import rates
 from faceweb.reports.forms import SelectionForm
-from faceweb.reports.selection import Selection
 from faceweb.schedule.models import Meeting
 
 PEOPLE_PER_PAGE, MEETINGS_PER_PAGE = 50, 20
 CHART_WIDTH, CHART_HEIGHT = 1000, 150
+
+
+class Row(NamedTuple):
+    person: Person
+    tally: Tally
+    is_below: bool
+    has_left: bool
+    marks: list[tuple[str, str]]  # the status and its initial, for each column
 
 
 def grid(request: HttpRequest, slug: str) -> HttpResponse:
@@ -34,24 +46,31 @@ def grid(request: HttpRequest, slug: str) -> HttpResponse:
     shown: list[Meeting] = list(columns)[::-1]
     cells = Mark.objects.filter(meeting__in=shown, person__in=list(page)).values_list("person", "meeting", "status")
     statuses = {(person, meeting): status for person, meeting, status in cells}
+    initials = {choice.value: choice.initial for choice in status_choices()}
+    current = set(gallery.roster().values_list("pk", flat=True))
+
+    def row(person: Person) -> Row:
+        tally = selection.tallies[person.pk]
+        theirs = [statuses.get((person.pk, meeting.pk), "") for meeting in shown]
+        has_left = person.pk not in current and not gallery.archived
+        marks = [(status, initials.get(status, "")) for status in theirs]
+        return Row(person, tally, tally.is_below(gallery.threshold), has_left, marks)
+
+    # As on the page of warnings, those who have left are not counted.
+    below = [each for each in people if each.pk in current and selection.tallies[each.pk].is_below(gallery.threshold)]
     context = {
         "gallery": gallery,
         "form": form,
         "page": page,
         "columns": columns,
         "meetings": shown,
-        "rows": [
-            _row(selection, person, [statuses.get((person.pk, each.pk), "") for each in shown]) for person in page
-        ],
-        "below_threshold": sum(selection.tallies[person.pk].is_below(gallery.threshold) for person in people),
+        "rows": [row(person) for person in page],
+        "statuses": status_choices(),
+        "below_threshold": len(below),
+        "is_filtered": form.has_changed(),
         "trend": _trend([(each, by_meeting[each.pk]) for each in meetings if each.state == Meeting.State.CLOSED]),
     }
     return render(request, "reports/grid.html", context)
-
-
-def _row(selection: Selection, person: Person, statuses: list[str]) -> tuple[Person, Tally, bool, list[str]]:
-    tally = selection.tallies[person.pk]
-    return person, tally, tally.is_below(selection.gallery.threshold), statuses
 
 
 def _trend(closed: list[tuple[Meeting, Tally]]) -> list[tuple[Meeting, int, int, int]]:
@@ -70,16 +89,14 @@ def person(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     found = get_object_or_404(Person.objects.all() if marks.exists() else gallery.past_and_present(), pk=pk)
     theirs = gallery.leave.filter(person=found).select_related("by")
     if "withdraw" in request.POST:
-        changed = sum(leave.withdraw(each, user) for each in theirs.filter(pk__in=numbers([request.POST["withdraw"]])))
-        messages.success(request, f"The leave is withdrawn, and {counted(changed, 'mark')} changed.")
+        _withdraw(request, theirs.filter(pk__in=numbers([request.POST["withdraw"]])).first())
         return redirect(request.path)
     form = LeaveForm(posted(request), instance=Leave(gallery=gallery, person=found, by=user))
     if form.is_valid():
-        meetings = counted(leave.grant(form.instance), "meeting")
-        messages.success(request, f"Excused from {meetings}, and from any that is added on these days later.")
+        _grant(request, form.instance)
         return redirect(request.path)
     by_gallery, overall = rates.across(found, policy.galleries_run_by(user))
-    tally = tallies(marks.filter(meeting__held=True), "person")[pk]
+    tally = dict(by_gallery)[gallery]
     context = {
         "gallery": gallery,
         "person": found,
@@ -93,3 +110,29 @@ def person(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         "form": form,
     }
     return render(request, "reports/person.html", context)
+
+
+def _grant(request: HttpRequest, new: Leave) -> None:
+    if changed := leave.grant(new):
+        text = ngettext(
+            "The leave is saved, and %(count)d mark changed.",
+            "The leave is saved, and %(count)d marks changed.",
+            changed,
+        )
+        messages.success(request, text % {"count": changed})
+    else:
+        messages.success(request, _("The leave is saved. It changes no mark so far."))
+
+
+def _withdraw(request: HttpRequest, granted: Leave | None) -> None:
+    if granted is None:
+        messages.info(request, _("That leave was withdrawn already."))
+    elif changed := leave.withdraw(granted, signed_in(request)):
+        text = ngettext(
+            "The leave is withdrawn, and %(count)d mark changed.",
+            "The leave is withdrawn, and %(count)d marks changed.",
+            changed,
+        )
+        messages.success(request, text % {"count": changed})
+    else:
+        messages.success(request, _("The leave is withdrawn. No mark changed."))

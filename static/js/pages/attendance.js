@@ -6,8 +6,7 @@ const listed = new Set();
 const stage = new Stage({
   onOpen: forgetTracks,
   onReply({ faces, meeting, notice, warning, unknown = [] }) {
-    const asked = faces.find((face) => face.challenge);
-    stage.prompt(notice ?? (asked ? `Turn your head to your ${asked.challenge}` : ""));
+    stage.prompt(notice ?? "");
     byId("over").hidden = Boolean(meeting);
     byId("warning").hidden = !warning;
     setText(byId("warning"), warning ?? "");

@@ -27,7 +27,7 @@ def test_staff_can_insist_on_an_excuse_and_the_camera_page_and_room_photo_say_so
     assert register(lecture) == {"Ada": "excused"}
     assert f'name="present" value="{ada.pk}"' in staff.get(f"/meetings/{lecture.pk}/arrivals/").text
     photo = staff.post(f"/meetings/{lecture.pk}/room/", {"apply": "", "person": ada.pk}, follow=True)
-    assert "Ada is in the photo, but stays excused" in photo.text
+    assert "Ada is in the photo, but keeps the mark that staff gave: Excused" in photo.text
 
 
 def test_leave_covers_a_night_shift_by_the_day_on_which_it_begins(clock, gallery, staff, ada, alan):

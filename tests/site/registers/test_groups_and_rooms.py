@@ -21,7 +21,7 @@ def test_perfect_attendance_at_ones_own_lab_reads_a_hundred_per_cent(clock, gall
         save_line(staff, starts=f"{hour}:00", ends=f"{hour + 1}:00", groups=lab.pk)
     at_kiosk(gallery, ada, clock.set(moment(9))), at_kiosk(gallery, alan, clock.set(moment(11)))
     clock.set(moment(13))
-    assert [tally.percent for _, tally, _, _ in staff.get(f"{PHYSICS}reports/").context["rows"]] == [100, 100]
+    assert [row.tally.percent for row in staff.get(f"{PHYSICS}reports/").context["rows"]] == [100, 100]
 
 
 def test_someone_who_changes_group_after_both_labs_keeps_the_one_mark(clock, gallery, staff, ada, alan):

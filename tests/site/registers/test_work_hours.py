@@ -36,7 +36,7 @@ def test_a_working_day_with_a_break_a_forgotten_check_out_and_a_mark_by_hand(clo
         (1, 0, 1),
     ]
 
-    page, times = f"/meetings/{shift.pk}/marks/{alan.pk}/", {"times": "", "until": "2025-03-24T16:00"}
+    page, times = f"/meetings/{shift.pk}/marks/{alan.pk}/", {"times": "", "until": "16:00"}
     assert staff.post(page, times).context["form"].errors.keys() == {"reason"}
     staff.post(page, times | {"reason": "Forgot"})
     given = {"person_id": "grace", "arrived": "2025-03-24T09:00", "left": "2025-03-24T13:00", "break_minutes": 30}
@@ -50,7 +50,7 @@ def test_a_program_can_send_the_arrival_and_the_departure_apart(clock, works, st
     api_marks(works, shift, person_id="ada", arrived=clock.set(moment(9, 30)), reason="Turnstile")
     mark = api_marks(works, shift, person_id="ada", left=clock.set(moment(17)), reason="Turnstile").json()
     assert (mark["status"], mark["hours"]) == ("late", 7.5)
-    without_arrival = {"times": "", "until": "2025-03-24T16:00", "reason": "Left early"}
+    without_arrival = {"times": "", "until": "16:00", "reason": "Left early"}
     assert "No camera saw them arrive" in staff.post(f"/meetings/{shift.pk}/marks/{ada.pk}/", without_arrival).text
 
 
