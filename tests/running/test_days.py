@@ -46,7 +46,7 @@ def test_a_lecturer_starts_early_finishes_and_reopens_for_a_latecomer(site, brow
     press(page, "Finish")
     expect(page.get_by_role("rowheader", name="Ada")).to_contain_text("Late")
     expect(page.get_by_role("rowheader", name="Alan")).to_contain_text("Absent")
-    page.get_by_label("Grace").check()
+    page.get_by_label("Grace", exact=True).check()
     press(page, "Excused")
 
     later = browse(clip(2, 3, shots=[1]), like=page, viewport={"width": 390, "height": 800})
