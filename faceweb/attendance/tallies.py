@@ -67,6 +67,11 @@ class Headcount:
     def expected(self) -> int:
         return self.here + self.missing
 
+    @property
+    def listed(self) -> int:
+        """The register's rows."""
+        return self.expected + self.tally.excused
+
 
 def headcount(meeting: Meeting) -> Headcount:
     return Headcount(tallies(meeting.marks.all(), "meeting")[meeting.pk], unmarked_at(meeting).count())

@@ -135,10 +135,11 @@ def mark_one(request: HttpRequest, pk: int) -> HttpResponse:
 
 def changes(request: HttpRequest, pk: int) -> HttpResponse:
     """What has changed since the page was drawn, as cells that take the place of the old ones."""
-    meeting, since = meeting_for(request, pk, or_assistants=True), max(numbers(request.GET.getlist("since")), default=0)
+    meeting = meeting_for(request, pk, or_assistants=True)
+    since, listed = (max(numbers(request.GET.getlist(name)), default=0) for name in ("since", "listed"))
     latest = _latest_change(meeting)
     people = Person.objects.filter(pk__in=meeting.changes.filter(pk__gt=since).values("person"))
-    context = {"lines": _lines(meeting, list(people), {}), "latest": latest}
+    context = {"lines": _lines(meeting, list(people), {}), "latest": latest, "listed": listed}
     return render(request, "attendance/register_changes.html", context | _summary(request, meeting))
 
 

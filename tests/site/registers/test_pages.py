@@ -1,5 +1,6 @@
 """What the register, the camera page and the reports show and say."""
 
+import html
 import re
 
 import pytest
@@ -125,6 +126,15 @@ def test_every_page_gives_the_same_counts(clock, gallery, staff, ada, alan):
     own_record = own_page(missing)["overall"]
     assert own_record == staff.get(f"{PHYSICS}reports/people/{missing.pk}/").context["tally"] == Tally(absent=1)
     assert own_record == by_person[missing]
+
+
+def test_an_open_register_says_when_a_guest_has_come_who_is_not_in_its_list(clock, gallery, staff, ada, alan):
+    meeting = meeting_at(gallery, 9, 10, groups=[group(gallery, "Lab", ada)])
+    page = staff.get(meeting.get_absolute_url()).text
+    for person, is_hidden in ((ada, True), (alan, False)):
+        on_camera(meeting, person, clock.set(moment(9)))
+        page = staff.get(html.unescape(re.search(r'hx-get="(.*?/changes/.*?)"', page)[1])).text
+        assert ("hidden" in re.search('<p id="list-outdated".*?>', page)[0]) == is_hidden
 
 
 def own_page(person):
