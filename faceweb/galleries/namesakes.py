@@ -1,6 +1,5 @@
-"""Telling apart people who have the same name."""
+"""Finding the people who share a name in a gallery, or across a user's galleries."""
 
-from collections import Counter
 from collections.abc import Iterable
 
 from django.db.models import Count, Exists, OuterRef
@@ -9,22 +8,15 @@ from faceweb.accounts.models import User
 from faceweb.galleries import policy
 from faceweb.galleries.models import Membership
 from faceweb.people.models import Person, PersonQuerySet
+from faceweb.people.namesakes import distinctions
 
 
 def namesakes(people: PersonQuerySet, viewer: User) -> dict[int, str]:
-    """What to show beside the name of each of these people who shares it with another of them.
-
-    That is their id. A generated id says little, so their email takes its place if the viewer may see that.
-    """
+    """The `distinctions` among these people, with the email addresses that the viewer may see."""
     shared = people.order_by().values("sort_name").annotate(count=Count("pk")).filter(count__gt=1)
-    found = list(people.filter(sort_name__in=shared.values("sort_name")).only("code", "email", "sort_name"))
-    details = {person.pk: person.code for person in found}
-    owners = Counter((person.sort_name, person.email) for person in found)
-    emails = {
-        person.pk: person.email
-        for person in found
-        if person.has_generated_code and person.email and owners[person.sort_name, person.email] == 1
-    }
+    found = list(people.filter(sort_name__in=shared.values("sort_name")).only("name", "code", "email"))
+    details = distinctions(found)
+    emails = dict(distinctions(found, with_emails=True).items() - details.items())
     if emails:
         visible = policy.people_managed_by(viewer).filter(pk__in=emails)
         details |= {pk: emails[pk] for pk in visible.values_list("pk", flat=True)}
