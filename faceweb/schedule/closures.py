@@ -4,6 +4,7 @@ from datetime import date
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef
+from django.utils.translation import gettext_noop
 
 from faceweb.accounts.models import User
 from faceweb.galleries.models import Gallery
@@ -32,22 +33,28 @@ def add_holiday(holiday: Holiday, by: User | None) -> int:
     """Returns how many meetings that cancels."""
     holiday.save()
     falling = Meeting.objects.timetabled().filter(day__range=(holiday.first_day, holiday.last_day), held=False)
-    return set_cause(falling.filter(gallery__observes_holidays=True), "on_holiday", True, by, "A holiday was added.")
+    return set_cause(
+        falling.filter(gallery__observes_holidays=True), "on_holiday", True, by, gettext_noop("A holiday was added.")
+    )
 
 
 @transaction.atomic
 def remove_holiday(holiday: Holiday, by: User | None) -> int:
     holiday.delete()
-    return set_cause(Meeting.objects.filter(~_on_a_holiday()), "on_holiday", False, by, "A holiday was removed.")
+    return set_cause(
+        Meeting.objects.filter(~_on_a_holiday()), "on_holiday", False, by, gettext_noop("A holiday was removed.")
+    )
 
 
 @transaction.atomic
 def follow_holidays(gallery: Gallery, by: User | None) -> None:
     if gallery.observes_holidays:
         falling = gallery.meetings.timetabled().filter(_on_a_holiday(), held=False)
-        set_cause(falling, "on_holiday", True, by, "The gallery now observes holidays.")
+        set_cause(falling, "on_holiday", True, by, gettext_noop("The gallery now observes holidays."))
     else:
-        set_cause(gallery.meetings.all(), "on_holiday", False, by, "The gallery now works through holidays.")
+        set_cause(
+            gallery.meetings.all(), "on_holiday", False, by, gettext_noop("The gallery now works through holidays.")
+        )
 
 
 def set_cause(meetings: MeetingQuerySet, cause: str, applies: bool, by: User | None, reason: str) -> int:

@@ -1,7 +1,9 @@
-import calendar
 from typing import Any
 
 from django import forms
+from django.utils.dates import WEEKDAYS_ABBR
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from faceweb.core.forms import DateTimeInput, DaysForm, TimeInput
 from faceweb.devices.models import Room
@@ -15,10 +17,10 @@ class GroupsForm(forms.Form):
 
     groups = forms.ModelMultipleChoiceField(
         Group.objects.none(),
-        label="Who is expected",
+        label=gettext_lazy("Who is expected"),
         required=False,
         widget=forms.CheckboxSelectMultiple,
-        help_text="Tick no group to expect everyone.",
+        help_text=gettext_lazy("Tick no group to expect everyone."),
     )
 
     def __init__(self, gallery: Gallery, *args: Any, **kwargs: Any) -> None:
@@ -29,23 +31,27 @@ class GroupsForm(forms.Form):
 
 class RoomAndGroupsForm(GroupsForm):
     room = forms.ModelChoiceField(
-        Room.objects.all(), required=False, empty_label="None", help_text="The room's kiosks then check people in."
+        Room.objects.all(),
+        label=gettext_lazy("Room"),
+        required=False,
+        empty_label=gettext_lazy("None"),
+        help_text=gettext_lazy("The room's kiosks then check people in."),
     )
 
 
 class SlotForm(RoomAndGroupsForm, DaysForm, forms.ModelForm[Slot]):
     weekdays = forms.TypedMultipleChoiceField(
-        label="Every week on",
-        choices=list(enumerate(calendar.day_abbr)),
+        label=gettext_lazy("Every week on"),
+        choices=WEEKDAYS_ABBR,
         coerce=int,
         required=False,
         widget=forms.CheckboxSelectMultiple,
-        help_text="Tick none for a meeting that happens once.",
+        help_text=gettext_lazy("Tick none for a meeting that happens once."),
     )
     held_too = forms.BooleanField(
-        label="Also change the meetings that were held before today",
+        label=gettext_lazy("Also change the meetings that were held before today"),
         required=False,
-        help_text="Their marks are then worked out again.",
+        help_text=gettext_lazy("Their marks are then worked out again."),
     )
 
     class Meta:
@@ -54,11 +60,12 @@ class SlotForm(RoomAndGroupsForm, DaysForm, forms.ModelForm[Slot]):
             *("title", "starts", "ends", "weekdays", "first_day", "last_day"),
             *("opens_early", "late_after", "room", "groups"),
         ]
+        labels = {"title": gettext_lazy("Title"), "starts": gettext_lazy("Starts"), "ends": gettext_lazy("Ends")}
         widgets = {"starts": TimeInput(), "ends": TimeInput()}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["last_day"].help_text = "Needed if it happens every week."
+        self.fields["last_day"].help_text = _("Needed if it happens every week.")
         if not self.instance.weekdays:
             self.initial["last_day"] = None
 
@@ -67,25 +74,27 @@ class SlotForm(RoomAndGroupsForm, DaysForm, forms.ModelForm[Slot]):
             return
         slot = Slot(**{name: self.cleaned_data[name] for name in ("first_day", "last_day", "weekdays")})
         if slot.weekdays and not self.data.get("last_day"):
-            self.add_error("last_day", "Give the last day of a meeting that happens every week.")
+            self.add_error("last_day", _("Give the last day of a meeting that happens every week."))
         elif not slot.weekdays and slot.first_day != slot.last_day:
-            self.add_error("weekdays", "Tick the weekdays, or leave the last day empty.")
+            self.add_error("weekdays", _("Tick the weekdays, or leave the last day empty."))
         elif not days_of(slot):
-            self.add_error("last_day", "None of the ticked weekdays falls within these days.")
+            self.add_error("last_day", _("None of the ticked weekdays falls within these days."))
         if self.cleaned_data["starts"] == self.cleaned_data["ends"]:
-            self.add_error("ends", "It must differ from the start.")
+            self.add_error("ends", _("It must differ from the start."))
 
 
 class DaysOffForm(DaysForm, forms.ModelForm[DaysOff]):
     class Meta:
         model = DaysOff
         fields = ["reason", "first_day", "last_day"]
+        labels = {"reason": gettext_lazy("Reason")}
 
 
 class HolidayForm(DaysForm, forms.ModelForm[Holiday]):
     class Meta:
         model = Holiday
         fields = ["reason", "first_day", "last_day"]
+        labels = {"reason": gettext_lazy("Reason")}
 
 
 class SeriesForm(RoomAndGroupsForm, forms.ModelForm[Series]):
@@ -95,13 +104,13 @@ class SeriesForm(RoomAndGroupsForm, forms.ModelForm[Series]):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["room"].help_text = "For the meetings to which the file gives no room."
+        self.fields["room"].help_text = _("For the meetings to which the file gives no room.")
 
 
 class MeetingForm(RoomAndGroupsForm):
-    title = forms.CharField(max_length=100)
-    starts = forms.DateTimeField(widget=DateTimeInput())
-    ends = forms.DateTimeField(widget=DateTimeInput())
+    title = forms.CharField(label=gettext_lazy("Title"), max_length=100)
+    starts = forms.DateTimeField(label=gettext_lazy("Starts"), widget=DateTimeInput())
+    ends = forms.DateTimeField(label=gettext_lazy("Ends"), widget=DateTimeInput())
 
     def __init__(self, meeting: Meeting, data: Any) -> None:
         initial = {name: getattr(meeting, name) for name in ("title", "starts", "ends", "room")}
@@ -111,9 +120,11 @@ class MeetingForm(RoomAndGroupsForm):
     def clean(self) -> None:
         starts, ends = self.cleaned_data.get("starts"), self.cleaned_data.get("ends")
         if starts and starts.date() != self.meeting.day:
-            self.add_error("starts", "Keep the day. For another day, cancel this meeting and add one to the timetable.")
+            self.add_error(
+                "starts", _("Keep the day. For another day, cancel this meeting and add one to the timetable.")
+            )
         elif starts and ends and not starts < ends <= starts + MAX_LENGTH:
-            self.add_error("ends", "It must be after the start, and within a day of it.")
+            self.add_error("ends", _("It must be after the start, and within a day of it."))
 
     def details(self) -> dict[str, Any]:
         """It opens, and people are late, as long before and after the start as they were."""

@@ -7,14 +7,15 @@ from datetime import datetime, time, timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models.functions import Coalesce
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from faceweb.accounts.models import User
 from faceweb.core.errors import RefusedError
 from faceweb.galleries.models import Gallery, Group
 from faceweb.schedule import timetable
-from faceweb.schedule.models import EARLIEST_CAMERA, Meeting
+from faceweb.schedule.models import CLOSING_TIME, EARLIEST_CAMERA, Meeting
 from faceweb.schedule.signals import announce
 
 UNPLANNED_LENGTH = timedelta(hours=1)
@@ -54,7 +55,7 @@ def candidates(gallery: Gallery) -> Candidates:
         coming=list(meetings.filter(opens__gt=now, starts__lte=horizon)),
         just_over=list(
             meetings.over(now)
-            .alias(closed=Coalesce("closes", "ends"))
+            .alias(closed=CLOSING_TIME)
             .filter(ends__gt=now - EARLIEST_CAMERA)
             .exclude(ends__lte=now - NEAR, closed__lte=now - NEAR)
             .exclude(late_after=None, held=False)
@@ -100,13 +101,14 @@ def edit(meeting: Meeting, details: dict[str, Any], groups: Collection[Group], b
     before = copy.copy(meeting)
     timetable.change_meeting(meeting, details | {"edited": True})
     meeting.groups.set(groups)
-    announce([before, meeting], by, "The meeting was changed.")
+    announce([before, meeting], by, gettext_noop("The meeting was changed."))
 
 
 @transaction.atomic
 def set_cancelled(meeting: Meeting, cancelled: bool, by: User) -> None:
     Meeting.objects.filter(pk=meeting.pk).update(cancelled_by_hand=cancelled)
-    announce([meeting], by, "The meeting was cancelled." if cancelled else "The meeting was restored.")
+    cause = gettext_noop("The meeting was cancelled.") if cancelled else gettext_noop("The meeting was restored.")
+    announce([meeting], by, cause)
 
 
 @transaction.atomic
@@ -114,7 +116,7 @@ def close(meeting: Meeting, by: User) -> None:
     """Staff say that it was held and is over, so whoever has no mark is absent."""
     meeting, now = locked(meeting), timezone.now()
     if meeting.cancelled or not meeting.has_started:
-        raise RefusedError("The meeting is cancelled or has not started, so nobody can be absent from it.")
+        raise RefusedError(_("The meeting is cancelled or has not started, so nobody can be absent from it."))
     before = copy.copy(meeting)
     meeting.confirmed = True
     if now < meeting.closing_time:
@@ -142,12 +144,12 @@ def reopen(meeting: Meeting, by: User) -> None:
     """Take check-ins again, until its planned end or for a short while."""
     meeting, now = locked(meeting), timezone.now()
     if meeting.cancelled:
-        raise RefusedError("The meeting is cancelled. Restore it first.")
+        raise RefusedError(_("The meeting is cancelled. Restore it first."))
     if now >= meeting.closing_time:
         meeting.closes = None if meeting.ends >= now + GRACE else now + GRACE
         meeting.confirmed = False
         meeting.save()
-        announce([meeting], by, "The meeting was reopened.")
+        announce([meeting], by, gettext_noop("The meeting was reopened."))
 
 
 def keep_open(meeting: Meeting, last_frame: datetime) -> None:

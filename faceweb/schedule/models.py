@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import calendar
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -11,6 +10,9 @@ from django.db.models.functions import Coalesce
 from django.db.models.lookups import GreaterThan, LessThanOrEqual
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.dates import WEEKDAYS_ABBR
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from faceweb.accounts.models import User
 from faceweb.devices.models import Room
@@ -30,12 +32,12 @@ class Slot(models.Model):
     last_day = models.DateField()
     weekdays = models.JSONField(default=list, blank=True)  # Monday is 0
     starts = models.TimeField()
-    ends = models.TimeField(help_text="If it is earlier than the start, the meeting crosses midnight.")
+    ends = models.TimeField(help_text=_("If it is earlier than the start, the meeting crosses midnight."))
     opens_early = models.PositiveSmallIntegerField(
-        "opens early, in minutes", default=15, validators=[MaxValueValidator(720)]
+        _("opens early, in minutes"), default=15, validators=[MaxValueValidator(720)]
     )
     late_after = models.PositiveSmallIntegerField(
-        "late after, in minutes", default=10, validators=[MaxValueValidator(1440)]
+        _("late after, in minutes"), default=10, validators=[MaxValueValidator(1440)]
     )
     room = models.ForeignKey(Room, models.RESTRICT, null=True, blank=True, related_name="slots")
     groups: models.ManyToManyField[Group, SlotGroup] = models.ManyToManyField(Group, through="SlotGroup", blank=True)
@@ -49,7 +51,7 @@ class Slot(models.Model):
 
     @property
     def weekday_names(self) -> str:
-        return ", ".join(calendar.day_abbr[day] for day in self.weekdays)
+        return ", ".join(str(WEEKDAYS_ABBR[day]) for day in self.weekdays)
 
 
 class Series(models.Model):
@@ -60,10 +62,10 @@ class Series(models.Model):
     title = models.CharField(max_length=100)
     wall_clock_zone = models.CharField(max_length=64, blank=True)  # in which its times were read, if they had none
     opens_early = models.PositiveSmallIntegerField(
-        "opens early, in minutes", default=15, validators=[MaxValueValidator(720)]
+        _("opens early, in minutes"), default=15, validators=[MaxValueValidator(720)]
     )
     late_after = models.PositiveSmallIntegerField(
-        "late after, in minutes", default=10, validators=[MaxValueValidator(1440)]
+        _("late after, in minutes"), default=10, validators=[MaxValueValidator(1440)]
     )
     room = models.ForeignKey(Room, models.SET_NULL, null=True, blank=True, related_name="+")  # if the file has none
     groups = models.ManyToManyField(Group, blank=True, related_name="+")
@@ -123,6 +125,14 @@ class DaysOff(models.Model):
 # Each is a field of a meeting, and is undone only by its own reversal.
 CAUSES_OF_CANCELLATION = ("cancelled_by_hand", "on_day_off", "on_holiday", "off_timetable", "in_archive")
 CLOSING_TIME = Coalesce("closes", "ends")
+PHASE_NAMES = {
+    "upcoming": pgettext_lazy("meeting", "Upcoming"),
+    "open": pgettext_lazy("meeting", "Open"),
+    "to confirm": pgettext_lazy("meeting", "To confirm"),
+    "closed": pgettext_lazy("meeting", "Closed"),
+    "not taken": pgettext_lazy("meeting", "Not taken"),
+    "cancelled": pgettext_lazy("meeting", "Cancelled"),
+}
 
 
 class MeetingQuerySet(models.QuerySet["Meeting"]):
@@ -241,6 +251,10 @@ class Meeting(models.Model):
         if self.state == self.State.TO_CONFIRM:
             return "to confirm"
         return "closed" if self.held else "not taken"
+
+    @property
+    def phase_name(self) -> str:
+        return str(PHASE_NAMES[self.phase])
 
     @property
     def is_history(self) -> bool:

@@ -11,15 +11,16 @@ from dateutil import rrule
 from django.db import transaction
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop, ngettext
 
 from faceweb.accounts.models import User
-from faceweb.core.pages import counted
 from faceweb.galleries.models import Gallery, Group
 from faceweb.schedule.closures import Closures, set_cause
 from faceweb.schedule.models import DaysOff, Meeting, MeetingGroup, Series, Slot
 from faceweb.schedule.signals import announce
 
-TIMETABLE_CHANGED = "The timetable changed."
+TIMETABLE_CHANGED = gettext_noop("The timetable changed.")
 
 
 @dataclass(frozen=True)
@@ -32,10 +33,18 @@ class Outcome:
     kept: int = 0  # as they were, though they no longer match their line
 
     def __str__(self) -> str:
-        counts = {"added": self.added, "changed": self.changed, "removed": self.removed}
-        done = ", ".join(f"{counted(count, 'meeting')} {verb}" for verb, count in counts.items() if count)
-        kept = f" Left as they were, being held already or changed on their own: {self.kept}." if self.kept else ""
-        return f"{done or 'No meeting changed'}.{kept}"
+        sentences = [
+            (self.added, ngettext("%(count)s meeting added.", "%(count)s meetings added.", self.added)),
+            (self.changed, ngettext("%(count)s meeting changed.", "%(count)s meetings changed.", self.changed)),
+            (self.removed, ngettext("%(count)s meeting removed.", "%(count)s meetings removed.", self.removed)),
+        ]
+        said = [sentence % {"count": count} for count, sentence in sentences if count] or [_("No meeting changed.")]
+        if self.kept:
+            said.append(
+                _("Left as they were, because they were already held or changed on their own: %(kept)s.")
+                % {"kept": self.kept}
+            )
+        return " ".join(said)
 
 
 def days_of(slot: Slot) -> list[date]:
@@ -183,7 +192,7 @@ def add_days_off(days: DaysOff, by: User | None) -> int:
     """They cancel the timetabled meetings that have not been held. Returns how many."""
     days.save()
     falling = days.gallery.meetings.timetabled().filter(day__range=(days.first_day, days.last_day), held=False)
-    return set_cause(falling, "on_day_off", True, by, "Days off were added.")
+    return set_cause(falling, "on_day_off", True, by, gettext_noop("Days off were added."))
 
 
 @transaction.atomic
@@ -191,7 +200,9 @@ def remove_days_off(days: DaysOff, by: User | None) -> int:
     """Returns how many meetings that brings back. One that is cancelled for another cause too stays so."""
     days.delete()
     others = days.gallery.days_off.filter(first_day__lte=OuterRef("day"), last_day__gte=OuterRef("day"))
-    return set_cause(days.gallery.meetings.filter(~Exists(others)), "on_day_off", False, by, "Days off were removed.")
+    return set_cause(
+        days.gallery.meetings.filter(~Exists(others)), "on_day_off", False, by, gettext_noop("Days off were removed.")
+    )
 
 
 @transaction.atomic
@@ -210,7 +221,7 @@ def follow_settings(gallery: Gallery, by: User | None) -> None:
             changed += [copy.copy(meeting), meeting]
             change_meeting(meeting, wanted)
     gallery.series.exclude(wall_clock_zone="").update(wall_clock_zone=gallery.time_zone)
-    announce(changed, by, "The gallery's settings changed.")
+    announce(changed, by, gettext_noop("The gallery's settings changed."))
 
 
 def _in_new_zone(meeting: Meeting, series: Series, zone: ZoneInfo) -> dict[str, Any]:

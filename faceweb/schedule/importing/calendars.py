@@ -9,6 +9,7 @@ from zoneinfo import available_timezones
 
 import icalendar
 import recurring_ical_events
+from django.utils.translation import gettext, gettext_noop
 from icalendar.timezone import tzp
 
 from faceweb.core.errors import RefusedError
@@ -27,10 +28,10 @@ CANCELLED_TITLE = re.compile(r"cancell?ed: ", re.IGNORECASE)  # All that Outlook
 ONLINE = re.compile(r"https?://|(microsoft teams|zoom|google meet|skype|online)( meeting)?$", re.IGNORECASE)
 DAMAGE = (ValueError, TypeError, LookupError, AttributeError, OverflowError, OSError, RecursionError)
 
-ALL_DAY = "Left out, because they last all day or longer"
-NO_LENGTH = "Left out, because they have no end time"
-TOO_FAR = "Left out, because they are more than two years from today"
-ENDLESS = "These repeat without end, so they are imported for a year from today"
+ALL_DAY = gettext_noop("Left out, because they last all day or longer: %(titles)s.")
+NO_LENGTH = gettext_noop("Left out, because they have no end time: %(titles)s.")
+TOO_FAR = gettext_noop("Left out, because they are more than two years from today: %(titles)s.")
+ENDLESS = gettext_noop("These repeat without end, so they are imported for a year from today: %(titles)s.")
 
 _zones_in_use = threading.Lock()
 
@@ -42,23 +43,27 @@ def read_calendar(data: bytes, today: date) -> Contents:
         try:
             return _Reader(today).read(_parse(data))
         except DAMAGE as error:
-            raise RefusedError(f"The calendar is damaged, so export it again. ({tidy(error)})") from None
+            raise RefusedError(
+                gettext("The calendar is damaged, so export it again. (%(error)s)") % {"error": tidy(error)}
+            ) from None
 
 
 def _parse(data: bytes) -> list[icalendar.Calendar]:
     try:
         text = FOLD.sub(b"", data).decode("utf-8-sig")  # A line may be folded in the middle of a letter.
     except UnicodeDecodeError:
-        raise RefusedError("The calendar is not in UTF-8, so its names would be garbled. Export it again.") from None
+        raise RefusedError(
+            gettext("The calendar is not in UTF-8, so its names would be garbled. Export it again.")
+        ) from None
     calendars = icalendar.Calendar.from_ical(text.strip().encode(), multiple=True)
     if not calendars or not text.rstrip().upper().endswith("END:VCALENDAR"):
-        raise RefusedError("The calendar is cut short. Export it again.")
+        raise RefusedError(gettext("The calendar is cut short. Export it again."))
     known = available_timezones()
     own_zones = [zone for each in calendars for zone in each.walk("VTIMEZONE") if str(zone.get("TZID")) not in known]
     changes = [rule for zone in own_zones for part in zone.subcomponents for rule in listed(part.get("RRULE"))]
     has_exceptions = any("EXRULE" in part for zone in own_zones for part in zone.subcomponents)
     if has_exceptions or len(changes) > MAX_ZONE_RULES or not all(map(rules.is_clock_change, changes)):
-        raise RefusedError("The calendar's time zones have rules that no real zone has. Export it again.")
+        raise RefusedError(gettext("The calendar's time zones have rules that no real zone has. Export it again."))
     return calendars
 
 
@@ -79,11 +84,16 @@ class _Reader:
                 try:
                     self._read_event(calendar, uid, parts)
                 except RefusedError as refusal:
-                    raise RefusedError(f"“{_title(parts[0])}” cannot be imported. {refusal}") from None
+                    raise RefusedError(
+                        gettext("“%(title)s” cannot be imported. %(refusal)s")
+                        % {"title": _title(parts[0]), "refusal": refusal}
+                    ) from None
         for note, titles in self.noted.items():
             names = list(dict.fromkeys(titles))
-            more = f" and {len(names) - MAX_NAMES_IN_NOTE} more" if len(names) > MAX_NAMES_IN_NOTE else ""
-            self.contents.notes.append(f"{note}: {', '.join(names[:MAX_NAMES_IN_NOTE])}{more}.")
+            shown, more = ", ".join(names[:MAX_NAMES_IN_NOTE]), len(names) - MAX_NAMES_IN_NOTE
+            if more > 0:
+                shown = gettext("%(shown)s and %(more)s more") % {"shown": shown, "more": more}
+            self.contents.notes.append(gettext(note) % {"titles": shown})
         return self.contents
 
     def _read_event(self, calendar: icalendar.Calendar, uid: str, parts: list[Any]) -> None:
@@ -124,7 +134,7 @@ class _Reader:
                 self.noted[ENDLESS].append(_title(event))
             self.rule_days += rules.days_spanned(rule, _day(event.start), horizon)
             if self.rule_days > MAX_RULE_DAYS:
-                raise RefusedError("The calendar's events repeat for too long. Export a shorter period.")
+                raise RefusedError(gettext("The calendar's events repeat for too long. Export a shorter period."))
         return horizon
 
 
@@ -132,16 +142,18 @@ def _check(part: Any) -> None:
     """icalendar passes over a line that it cannot read, and takes an unknown time zone for none."""
     for name, _ in part.errors:
         if name in (None, "DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID"):
-            raise RefusedError(f"Its {name or 'text'} is damaged.")
+            raise RefusedError(
+                gettext("Its %(name)s is damaged.") % {"name": name} if name else gettext("Its text is damaged.")
+            )
     if "DTSTART" not in part:
-        raise RefusedError("It has no start.")
+        raise RefusedError(gettext("It has no start."))
     for value in (part[name] for name in ("DTSTART", "DTEND", "RECURRENCE-ID") if name in part):
         if "TZID" in value.params and isinstance(value.dt, datetime) and value.dt.tzinfo is None:
-            raise RefusedError(f"Its time zone, “{tidy(value.params['TZID'])}”, is unknown.")
+            raise RefusedError(gettext("Its time zone, “%(zone)s”, is unknown.") % {"zone": tidy(value.params["TZID"])})
     if "RECURRENCE-ID" in part:
         original = _day(part["RECURRENCE-ID"].dt)
         if any(abs(_day(moment) - original) > MAX_PERIOD for moment in (part.start, part.end)):
-            raise RefusedError("One of its repeats is moved by more than two years.")
+            raise RefusedError(gettext("One of its repeats is moved by more than two years."))
 
 
 def _why_no_meeting(start: date, end: date) -> str:

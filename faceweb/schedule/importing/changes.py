@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from faceweb.accounts.models import User
 from faceweb.core.errors import RefusedError
@@ -57,7 +58,10 @@ class Changes:
 
     def __init__(self, gallery: Gallery, events: list[Event], contents: Contents, rooms: dict[str, Room]) -> None:
         if sum(len(event.occurrences) for event in events) > MAX_MEETINGS_PER_GALLERY:
-            raise RefusedError(f"The file has more than {MAX_MEETINGS_PER_GALLERY:,} meetings for “{gallery}”.")
+            raise RefusedError(
+                _("The file has more than %(limit)s meetings for “%(gallery)s”.")
+                % {"limit": f"{MAX_MEETINGS_PER_GALLERY:,}", "gallery": gallery}
+            )
         self.gallery, self._rooms, self._closures = gallery, rooms, Closures(gallery)
         self._series = {each.key: each for each in Series.objects.filter(gallery=gallery.pk).prefetch_related("groups")}
         self._groups = {each.sort_name: each for each in Group.objects.filter(gallery=gallery.pk)}

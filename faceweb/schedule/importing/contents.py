@@ -8,6 +8,8 @@ from datetime import date, datetime
 from functools import cached_property
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from faceweb.core.errors import RefusedError
 from faceweb.core.names import folded
 
@@ -65,7 +67,9 @@ class Contents:
     def add(self, event: Event) -> None:
         self.size += len(event.occurrences)
         if self.size > MAX_MEETINGS:
-            raise RefusedError(f"The file has more than {MAX_MEETINGS:,} meetings. Import it in parts.")
+            raise RefusedError(
+                _("The file has more than %(limit)s meetings. Import it in parts.") % {"limit": f"{MAX_MEETINGS:,}"}
+            )
         self.events.append(event)
 
     def to_json(self) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import re
 from typing import IO
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from faceweb.core import tables
 from faceweb.core.errors import RefusedError
@@ -19,11 +20,14 @@ def read_timetable(file: IO[bytes], encoding: str | None = None, date_order: str
     if not CALENDAR_START.match(data):
         contents = read_table(data, encoding, date_order)
     elif len(data) > MAX_CALENDAR_BYTES:
-        raise RefusedError(f"The calendar is larger than {MAX_CALENDAR_BYTES // 2**20} MB. Export a shorter period.")
+        megabytes = MAX_CALENDAR_BYTES // 2**20
+        raise RefusedError(
+            _("The calendar is larger than %(megabytes)s MB. Export a shorter period.") % {"megabytes": megabytes}
+        )
     else:
         from faceweb.schedule.importing.calendars import read_calendar  # slow to import
 
         contents = read_calendar(data, timezone.localdate())
     if not contents.events:
-        raise RefusedError(" ".join(["The file has no meetings.", *contents.notes]))
+        raise RefusedError(" ".join([_("The file has no meetings."), *contents.notes]))
     return contents

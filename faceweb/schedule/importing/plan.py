@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import astuple, dataclass
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from faceweb.accounts.models import User
 from faceweb.core.errors import RefusedError
@@ -55,7 +56,9 @@ class Plan:
         for event in contents.events:
             by_course[folded(event.course)].append(event)
         if len(by_course) > MAX_COURSES:
-            raise RefusedError(f"The file has more than {MAX_COURSES} courses or titles. Import it in parts.")
+            raise RefusedError(
+                _("The file has more than %(limit)s courses or titles. Import it in parts.") % {"limit": MAX_COURSES}
+            )
         self.courses = [self._course(events, len(by_course), answers or {}) for events in by_course.values()]
         self._find_rooms()
 
@@ -91,7 +94,9 @@ class Plan:
         named = {each.room for event in events for each in event.occurrences if not each.cancelled}
         unknown = {folded(name): name for name in sorted(named) if folded(name) and folded(name) not in self._rooms}
         if len(unknown) > MAX_NEW_ROOMS:
-            raise RefusedError(f"The file names more than {MAX_NEW_ROOMS} new rooms. Check its locations.")
+            raise RefusedError(
+                _("The file names more than %(limit)s new rooms. Check its locations.") % {"limit": MAX_NEW_ROOMS}
+            )
         may_make = policy.is_administrator(self.by)
         self.unknown_rooms = [] if may_make else list(unknown.values())
         self.new_rooms = [Room(name=name) for name in unknown.values() if may_make]
@@ -99,7 +104,7 @@ class Plan:
 
     @property
     def left_out(self) -> list[str]:
-        return [course.name or "rows without a course" for course in self.courses if course.choice == LEAVE_OUT]
+        return [course.name or _("rows without a course") for course in self.courses if course.choice == LEAVE_OUT]
 
     def _events_by_gallery(self) -> list[tuple[Gallery, list[Event]]]:
         known: dict[str, list[Event]] = defaultdict(list)
@@ -119,7 +124,8 @@ class Plan:
         """With `replace`, imported meetings that are still to come and are not in the file go too."""
         chosen = self._events_by_gallery()
         if not chosen:
-            raise RefusedError(f"Nothing in the file is for a gallery that was found: {', '.join(self.left_out[:10])}.")
+            names = ", ".join(self.left_out[:10])
+            raise RefusedError(_("Nothing in the file is for a gallery that was found: %(names)s.") % {"names": names})
         for room in self.new_rooms:
             room.save()
         outcomes = []

@@ -5,6 +5,7 @@ from datetime import MAXYEAR, date, datetime, time
 from typing import Any
 
 from dateutil.rrule import rrulestr
+from django.utils.translation import gettext as _
 from icalendar import vRecur
 
 from faceweb.core.errors import RefusedError
@@ -28,9 +29,9 @@ def days_spanned(rule: vRecur, first_day: date, horizon: date) -> int:
     if frequency not in DAYS_PER_STEP or any(
         len(rule.get(part, [])) > 1 for part in ("BYHOUR", "BYMINUTE", "BYSECOND")
     ):
-        raise RefusedError("It repeats more often than once a day. Make an event for each time of day.")
+        raise RefusedError(_("It repeats more often than once a day. Make an event for each time of day."))
     if interval < 1 or any(len(values) > MAX_VALUES for values in rule.values()) or not _ever_occurs(rule, first_day):
-        raise RefusedError("Its rule of repetition gives no days.")
+        raise RefusedError(_("Its rule of repetition gives no days."))
     last_day = min([horizon, *(date(each.year, each.month, each.day) for each in rule.get("UNTIL", []))])
     days = max((last_day - first_day).days, 0)
     if not set(rule) <= PLAIN_PARTS:  # Its first day past the horizon may be hard to find.

@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 
+from django.utils.formats import date_format
+from django.utils.translation import gettext, gettext_lazy
+
 from faceweb.core.errors import RefusedError
 from faceweb.core.forms import MAX_PERIOD
 from faceweb.core.names import folded
@@ -31,9 +34,9 @@ TITLES = {
 # Beside a start and an end, these are days and not times.
 OR_DAYS = {"first_day": ["from", "von"], "last_day": ["until", "to", "bis"]}
 EVERYONE = {"", "all", "everyone", "all groups", "alle", "-"}
-NO_HEADER = (
-    "No header was found. A timetable needs the columns start and end, and either date, or weekdays with first day and "
-    "last day. It may have course, title, room and groups."
+NO_HEADER = gettext_lazy(
+    "No header was found. A timetable needs the columns start and end, and either date, or weekdays "
+    "with first day and last day. It may have course, title, room and groups."
 )
 
 Row = dict[str, str]
@@ -44,7 +47,7 @@ def read_table(data: bytes, encoding: str | None, date_order: str | None) -> Con
     tables = read_tables(data, encoding, known_titles=_known_titles)
     rows = [row for number, table in enumerate(tables, 1) for row in _rows(table, number, len(tables), contents)]
     if not any(map(_known_titles, tables)):
-        raise RefusedError(NO_HEADER)
+        raise RefusedError(str(NO_HEADER))
     order = date_order or values.order_of(text for _, row in rows for text in row.values())
     for place, row in rows:
         try:
@@ -56,7 +59,8 @@ def read_table(data: bytes, encoding: str | None, date_order: str | None) -> Con
         else:
             contents.add(event)
     if problems:
-        more = [f"And {len(problems) - MAX_PROBLEMS:,} more."] if len(problems) > MAX_PROBLEMS else []
+        count = len(problems) - MAX_PROBLEMS
+        more = [gettext("And %(count)s more.") % {"count": count}] if count > 0 else []
         raise RefusedError("\n".join([*problems[:MAX_PROBLEMS], *more]))
     return contents
 
@@ -85,20 +89,28 @@ def _rows(table: Table, sheet: int, sheets: int, contents: Contents) -> Iterator
     if not (columns := _columns(header)):
         return
     if unread := [tidy(title) for index, title in enumerate(header) if title.strip() and index not in columns.values()]:
-        contents.notes.append(f"These columns are not read: {', '.join(unread[:20])}.")
+        contents.notes.append(gettext("These columns are not read: %(unread)s.") % {"unread": ", ".join(unread[:20])})
     for line, cells in table[start + 1 :]:
-        place = f"Sheet {sheet}, line {line}" if sheets > 1 else f"Line {line}"
+        place = (
+            gettext("Sheet %(sheet)s, line %(line)s") % {"sheet": sheet, "line": line}
+            if sheets > 1
+            else gettext("Line %(line)s") % {"line": line}
+        )
         row = {field: "".join(cells[index : index + 1])[:MAX_CELL_LENGTH].strip() for field, index in columns.items()}
         if cells == header:
             continue
         if any(cell.strip() for cell in cells[len(header) :]):
             raise RefusedError(
-                f"{place} has more cells than the header. Put quotation marks around a cell with commas."
+                gettext("%(place)s has more cells than the header. Put quotation marks around a cell with commas.")
+                % {"place": place}
             )
         if sum(bool(cell.strip()) for cell in cells) > 1:
             yield place, row
         elif len(contents.notes) < MAX_PROBLEMS:  # a heading, or a closing line such as “12 classes”
-            contents.notes.append(f"{place} is no meeting, so it is left out: {tidy(' '.join(cells))}")
+            contents.notes.append(
+                gettext("%(place)s is not a meeting, so it is left out: %(cells)s")
+                % {"place": place, "cells": tidy(" ".join(cells))}
+            )
 
 
 def _event(row: Row, order: str | None) -> Event:
@@ -126,12 +138,15 @@ def _times(row: Row) -> tuple[time, time]:
     if start and not end and row.get("times"):
         start, end = values.split_times(row["times"])
     if not start or not end:
-        raise RefusedError("It needs a start and an end.")
+        raise RefusedError(gettext("It needs a start and an end."))
     starts, ends = values.read_time(start), values.read_time(end)
     if starts == ends:
-        raise RefusedError("The end must differ from the start.")
+        raise RefusedError(gettext("The end must differ from the start."))
     if time() < ends < starts < time(13):
-        raise RefusedError(f"It ends at {end}, before it starts at {start}. Write an afternoon's time as 13:00 or 1pm.")
+        raise RefusedError(
+            gettext("It ends at %(end)s, before it starts at %(start)s. Write an afternoon's time as 13:00 or 1pm.")
+            % {"end": end, "start": start}
+        )
     return starts, ends
 
 
@@ -143,17 +158,21 @@ def _days(row: Row, order: str | None, *, overnight: bool) -> list[date]:
     single = single or (day_of_start if time_of_start else "")
     weekdays, first_text, last_text = values.read_weekdays(names), single or row.get("first_day"), row.get("last_day")
     if not first_text or (weekdays and not single and not last_text):
-        raise RefusedError("It needs a date, or weekdays with a first day and a last day.")
+        raise RefusedError(gettext("It needs a date, or weekdays with a first day and a last day."))
     first = values.read_date(first_text, order)
     is_once = not last_text or (single and (row.get("first_day") or not weekdays))
     last = first if is_once else values.read_date(last_text or "", order)
     if not first <= last <= first + MAX_PERIOD:
-        raise RefusedError("The last day must be after the first day, and within two years of it.")
+        raise RefusedError(gettext("The last day must be after the first day, and within two years of it."))
     if not weekdays:
         if last > first + timedelta(days=overnight) or (single and last_text and not row.get("first_day")):
-            raise RefusedError("Give its weekdays, or leave the last day empty.")
+            raise RefusedError(gettext("Give its weekdays, or leave the last day empty."))
         return [first]
     every_day = (first + timedelta(days=step) for step in range((last - first).days + 1))
     if days := [day for day in every_day if day.weekday() in weekdays]:
         return days
-    raise RefusedError(f"“{names}” does not fall within its days, which start on {first:%A, %d %B %Y}.")
+    first_day = date_format(first, gettext("l, d F Y"))
+    raise RefusedError(
+        gettext("“%(names)s” does not fall within its days, which start on %(first_day)s.")
+        % {"names": names, "first_day": first_day}
+    )

@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import date, time
 
 from dateutil.parser import parserinfo
+from django.utils.translation import gettext as _
 
 from faceweb.core.errors import RefusedError
 from faceweb.core.names import folded
@@ -60,7 +61,7 @@ def read_date(text: str, order: str | None) -> date:
         year += MIN_YEAR if year < 100 else 0
         if MIN_YEAR <= year <= MAX_YEAR:
             return date(year, month, day)
-    raise RefusedError(f"“{text}” is not a date. Write it as 2027-03-31.")
+    raise RefusedError(_("“%(text)s” is not a date. Write it as 2027-03-31.") % {"text": text})
 
 
 def _date_parts(text: str, order: str | None) -> tuple[int, int, int]:
@@ -69,7 +70,7 @@ def _date_parts(text: str, order: str | None) -> tuple[int, int, int]:
     if match := _NUMERIC_DATE.fullmatch(text):
         first, second, year = map(int, match.groups())
         if order is None and first != second and max(first, second) <= 12:
-            raise AmbiguousDateError(f"“{text}” could have the day or the month first.")
+            raise AmbiguousDateError(_("“%(text)s” could have the day or the month first.") % {"text": text})
         day_first = order == DAY_FIRST if order else first > 12
         return (year, second, first) if day_first else (year, first, second)
     [name] = re.findall(r"[^\W\d]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b|\bof\b", "", text))
@@ -87,14 +88,14 @@ def read_time(text: str) -> time:
             return time(hour % 12 + (12 if half == "p" else 0), minute)
         if not half and ((hour < 24 and minute < 60) or (hour, minute) == (24, 0)):
             return time(hour % 24, minute)
-    raise RefusedError(f"“{text}” is not a time. Write it as 14:30.")
+    raise RefusedError(_("“%(text)s” is not a time. Write it as 14:30.") % {"text": text})
 
 
 def split_times(text: str) -> tuple[str, str]:
     """The two ends of “9:00-10:30”. In “1-2pm” both are in the afternoon, and in “11-1pm” only the end is."""
     parts = re.split(_TO, folded(text))
     if len(parts) != 2:
-        raise RefusedError(f"“{text}” needs a start and an end. Write it as 09:00-10:30.")
+        raise RefusedError(_("“%(text)s” needs a start and an end. Write it as 09:00-10:30.") % {"text": text})
     start, end = parts
     if "p" in end and start[-1:].isdigit() and read_time(start).hour in range(1, read_time(end).hour - 11):
         start += "pm"
@@ -117,5 +118,5 @@ def read_weekdays(text: str) -> set[int]:
         elif not _LETTERS.sub("", word):
             days.update(WEEKDAYS[letters] for letters in _LETTERS.findall(word))
         else:
-            raise RefusedError(f"“{text}” is not a list of weekdays. Write it as Mon, Wed.")
+            raise RefusedError(_("“%(text)s” is not a list of weekdays. Write it as Mon, Wed.") % {"text": text})
     return days

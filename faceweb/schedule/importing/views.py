@@ -8,6 +8,7 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
+from django.utils.translation import gettext, gettext_lazy
 
 from faceweb.accounts.access import signed_in, staff
 from faceweb.core.errors import RefusedError
@@ -22,22 +23,24 @@ from faceweb.schedule.importing.plan import Plan
 from faceweb.schedule.models import TimetableDraft
 
 DATE_ORDERS = [
-    (values.DAY_FIRST, "1 February: the day is first"),
-    (values.MONTH_FIRST, "January 2: the month is first"),
+    (values.DAY_FIRST, gettext_lazy("1 February: the day is first")),
+    (values.MONTH_FIRST, gettext_lazy("January 2: the month is first")),
 ]
 
 
 class UploadForm(forms.Form):
     """The last two fields are shown only once a file has raised the question."""
 
-    file = forms.FileField(label="Timetable", widget=forms.FileInput({"accept": ".ics,.ical,.csv,.tsv,.txt,.xlsx"}))
+    file = forms.FileField(
+        label=gettext_lazy("Timetable"), widget=forms.FileInput({"accept": ".ics,.ical,.csv,.tsv,.txt,.xlsx"})
+    )
     date_order = forms.ChoiceField(choices=DATE_ORDERS, required=False, widget=forms.HiddenInput)
     encoding = forms.CharField(max_length=40, required=False, widget=forms.HiddenInput)
 
-    def ask(self, name: str, label: str, choices: list[tuple[str, str]], doubt: RefusedError) -> None:
+    def ask(self, name: str, label: str, choices: list[tuple[str, Any]], doubt: RefusedError) -> None:
         self[name].label = label
-        self.fields[name].widget = forms.Select(choices=[("", "Choose"), *choices])
-        self.add_error("file", f"{doubt} Answer below, and choose the file again.")
+        self.fields[name].widget = forms.Select(choices=[("", gettext("Choose")), *choices])
+        self.add_error("file", gettext("%(doubt)s Answer below, and choose the file again.") % {"doubt": doubt})
 
 
 def upload(request: HttpRequest, slug: str | None = None) -> HttpResponse:
@@ -48,11 +51,11 @@ def upload(request: HttpRequest, slug: str | None = None) -> HttpResponse:
         try:
             contents = read_timetable(given["file"], given["encoding"] or None, given["date_order"] or None)
         except values.AmbiguousDateError as doubt:
-            form.ask("date_order", "In this file, 01/02 is", DATE_ORDERS, doubt)
+            form.ask("date_order", gettext("In this file, 01/02 is"), DATE_ORDERS, doubt)
         except AmbiguousEncodingError as doubt:
             form.ask(
                 "encoding",
-                "Which is spelt right?",
+                gettext("Which is spelt right?"),
                 [(each.encoding, f"{each.label}: {each.sample}") for each in doubt.readings],
                 doubt,
             )
@@ -71,7 +74,7 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
     user = staff(request)
     draft = TimetableDraft.objects.filter(pk=pk, by=user).first()
     if draft is None:
-        messages.info(request, "That timetable has been imported already, or its preview has expired.")
+        messages.info(request, gettext("That timetable has been imported already, or its preview has expired."))
         return redirect("home")
     gallery = gallery_for(request, draft.gallery.slug) if draft.gallery else None
     if "cancel" not in request.POST:
@@ -102,9 +105,10 @@ def _answer(request: HttpRequest, draft: TimetableDraft, plan: Plan) -> HttpResp
     answers = {field: request.POST.get(field, choice)[:20] for field, choice in shown.items()}
     if answers != shown or "update" in request.POST:
         TimetableDraft.objects.filter(pk=draft.pk).update(answers=answers)
-        messages.info(request, "The preview now follows your choices. Nothing is imported yet.")
+        messages.info(request, gettext("The preview now follows your choices. Nothing is imported yet."))
         return redirect("timetable_draft", draft.pk)
     is_first, _ = TimetableDraft.objects.filter(pk=draft.pk).delete()
     if is_first:
-        messages.success(request, f"The timetable is imported. {plan.carry_out(replace='replace' in request.POST)}")
+        outcome = plan.carry_out(replace="replace" in request.POST)
+        messages.success(request, gettext("The timetable is imported. %(outcome)s") % {"outcome": outcome})
     return redirect("timetable", plan.only.slug) if plan.only else redirect("home")
