@@ -10,6 +10,7 @@ from django.conf import settings
 from django.db import DEFAULT_DB_ALIAS, models, transaction
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext_lazy
 
 from faceweb.accounts.models import AuditEntry, User, audit, digest
 from faceweb.core.fields import FoldedField
@@ -21,7 +22,7 @@ IN_ONE_PLACE = Q(gallery__isnull=False, room=None) | Q(gallery=None, room__isnul
 class Room(models.Model):
     """A place. Its kiosks serve whichever meetings are held there, of any gallery."""
 
-    name = models.CharField(max_length=100, help_text="Such as “Lecture hall 2” or “Main entrance”.")
+    name = models.CharField(max_length=100, help_text=gettext_lazy("Such as “Lecture hall 2” or “Main entrance”."))
     sort_name = FoldedField("name")
 
     class Meta:
@@ -45,11 +46,11 @@ class Key(models.Model):
     """A program's key opens one gallery. A kiosk's or a fixed camera's belongs to one gallery or to a room."""
 
     class Scope(models.TextChoices):
-        IDENTIFY = "identify", "Identify faces"
-        READ = "read", "Identify, and read records"
-        WRITE = "write", "Identify, read and change records"
-        KIOSK = "kiosk", "Kiosk"
-        CAMERA = "camera", "Fixed camera, with no challenge"
+        IDENTIFY = "identify", gettext_lazy("Identify faces")
+        READ = "read", gettext_lazy("Identify, and read records")
+        WRITE = "write", gettext_lazy("Identify, read and change records")
+        KIOSK = "kiosk", gettext_lazy("Kiosk")
+        CAMERA = "camera", gettext_lazy("Fixed camera, with no challenge")
 
     FOR_PROGRAMS = (Scope.IDENTIFY, Scope.READ, Scope.WRITE)  # each may do all that the ones before it may
 

@@ -7,6 +7,7 @@ from django.db.models import RestrictedError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from faceweb.accounts.access import administrator, signed_in
@@ -61,7 +62,7 @@ def revoke(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 
 def _revoke(request: HttpRequest, key: Key) -> None:
     key.revoke(signed_in(request))
-    messages.success(request, f"“{key.name}” no longer has access.")
+    messages.success(request, _("“%(name)s” no longer has access.") % {"name": key.name})
 
 
 def rooms(request: HttpRequest) -> HttpResponse:
@@ -89,9 +90,12 @@ def room(request: HttpRequest, pk: int) -> HttpResponse:
 def _remove_room(request: HttpRequest, found: Room) -> HttpResponse:
     try:
         found.delete()
-        messages.success(request, f"“{found}” is removed.")
+        messages.success(request, _("“%(name)s” is removed.") % {"name": found})
     except RestrictedError:
-        messages.error(request, f"Meetings are held in “{found}”, so it cannot be removed. You can rename it.")
+        messages.error(
+            request,
+            _("Meetings are held in “%(name)s”, so it cannot be removed. You can rename it.") % {"name": found},
+        )
     return redirect("rooms")
 
 

@@ -4,6 +4,8 @@ from django import forms
 from django.contrib.auth import authenticate
 from django.db.models import Q
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from faceweb.accounts.forms import MAX_EMAIL_LENGTH, AccountForm
 from faceweb.accounts.models import Role, User
@@ -24,8 +26,8 @@ class GalleriesField(forms.ModelMultipleChoiceField[Gallery]):
 
 
 class RoleForm(forms.Form):
-    role = forms.ChoiceField(choices=StaffRole.choices)
-    galleries = GalleriesField()
+    role = forms.ChoiceField(label=gettext_lazy("Role"), choices=StaffRole.choices)
+    galleries = GalleriesField(label=gettext_lazy("Galleries"))
 
     def clean(self) -> None:
         if self.cleaned_data.get("role") == StaffRole.ASSISTANT and not self.cleaned_data.get("galleries"):
@@ -33,7 +35,7 @@ class RoleForm(forms.Form):
 
 
 class InviteOneForm(RoleForm):
-    email = forms.EmailField(max_length=MAX_EMAIL_LENGTH)
+    email = forms.EmailField(label=gettext_lazy("Email"), max_length=MAX_EMAIL_LENGTH)
     field_order = ["email"]
 
     def invitees(self) -> list[Invitee]:
@@ -43,7 +45,7 @@ class InviteOneForm(RoleForm):
 
 class InviteManyForm(forms.Form):
     lines = forms.CharField(
-        label="One person on each line",
+        label=gettext_lazy("One person on each line"),
         max_length=MAX_LIST_CHARACTERS,
         strip=False,  # Errors name lines by their number.
         widget=forms.Textarea(
@@ -54,12 +56,14 @@ class InviteManyForm(forms.Form):
                 "placeholder": "lecturer@example.org, Physics, Optics\ntutor@example.org, assistant, Physics",
             }
         ),
-        help_text="Their email, then their galleries, with commas between. You can also paste from a spreadsheet.",
+        help_text=gettext_lazy(
+            "Their email, then their galleries, with commas between. You can also paste from a spreadsheet."
+        ),
     )
     usual_role = forms.ChoiceField(
-        label="Invite them as",
+        label=gettext_lazy("Invite them as"),
         choices=StaffRole.choices,
-        help_text="For an exception, put staff, assistant or administrator after the email.",
+        help_text=gettext_lazy("For an exception, put staff, assistant or administrator after the email."),
     )
 
     def clean(self) -> None:
@@ -71,14 +75,19 @@ class InviteManyForm(forms.Form):
 
 
 class AccessForm(RoleForm):
-    role = forms.ChoiceField(choices=[*StaffRole.choices, (Role.MEMBER.value, "None: at most their own record")])
-    also_assists = GalleriesField(label="Also an assistant in")
-    draws_on_site = forms.BooleanField(
-        label="May add any of the site's people",
-        required=False,
-        help_text="For staff whose students take other courses. Without it, an administrator approves each such list.",
+    role = forms.ChoiceField(
+        label=gettext_lazy("Role"),
+        choices=[*StaffRole.choices, (Role.MEMBER.value, gettext_lazy("None: at most their own record"))],
     )
-    is_active = forms.BooleanField(label="May sign in", required=False)
+    also_assists = GalleriesField(label=gettext_lazy("Also an assistant in"))
+    draws_on_site = forms.BooleanField(
+        label=gettext_lazy("May add any of the site's people"),
+        required=False,
+        help_text=gettext_lazy(
+            "For staff whose students take other courses. Without it, an administrator approves each such list."
+        ),
+    )
+    is_active = forms.BooleanField(label=gettext_lazy("May sign in"), required=False)
 
     def __init__(self, data: Any, account: User) -> None:
         access = Access.of(account)
@@ -109,7 +118,7 @@ class AccessForm(RoleForm):
 class AcceptForm(forms.Form):
     """Accepting with the account that is signed in."""
 
-    password = forms.CharField(label="This account's password", strip=False, widget=forms.PasswordInput)
+    password = forms.CharField(label=gettext_lazy("This account's password"), strip=False, widget=forms.PasswordInput)
 
     def __init__(self, request: HttpRequest, account: User) -> None:
         super().__init__(request.POST if "accept" in request.POST else None)
@@ -119,7 +128,7 @@ class AcceptForm(forms.Form):
 
     def clean_password(self) -> None:
         if not authenticate(self._request, username=self._account.username, password=self.cleaned_data["password"]):
-            raise forms.ValidationError("That is not its password. If you never chose one, use another account.")
+            raise forms.ValidationError(_("That is not its password. If you never chose one, use another account."))
 
 
 class JoinForm(AccountForm):

@@ -8,7 +8,8 @@ from enum import StrEnum
 from django.conf import settings
 from django.db import transaction
 from django.template.loader import render_to_string
-from django.utils import timezone
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
 
 from faceweb.accounts.emails import confirmed_holders
 from faceweb.accounts.models import AuditEntry, User, audit
@@ -70,12 +71,19 @@ def send(invitation: StaffInvitation, by: User, site: str) -> None:
     invitation.by, invitation.expires = by, timezone.now() + StaffInvitation.LIFETIME
     _drop_message(invitation)
     if settings.SENDS_EMAIL:
-        context = {"invitation": invitation, "link": site + invitation.get_absolute_url()}
-        body = render_to_string("staff/invitation.txt", context)
-        invitation.message = mail.compose(invitation.email, "Your invitation to FaceWeb", body, reply_to=by.email)
+        invitation.message = _compose(invitation, site)
         invitation.message.save()
     invitation.save()
     audit(by, AuditEntry.Action.ROLE, f"{invitation} was issued, for the role {invitation.role}.")
+
+
+def _compose(invitation: StaffInvitation, site: str) -> Email:
+    """Someone with no account has no language yet, so they get that of whoever invites them."""
+    recipient = next(iter(confirmed_holders(invitation.email)), invitation.by)
+    context = {"invitation": invitation, "link": site + invitation.get_absolute_url()}
+    with translation.override(recipient.language):
+        subject, body = _("Your invitation to FaceWeb"), render_to_string("staff/invitation.txt", context)
+    return mail.compose(invitation.email, subject, body, reply_to=invitation.by.email)
 
 
 @transaction.atomic

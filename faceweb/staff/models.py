@@ -7,6 +7,8 @@ from django.core import signing
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from faceweb.accounts.models import User
 from faceweb.galleries.models import Gallery
@@ -16,9 +18,17 @@ LINK_SALT = "staff invitation"
 
 
 class StaffRole(models.TextChoices):
-    STAFF = "staff", "Staff: runs their own galleries"
-    ASSISTANT = "assistant", "Assistant: only takes attendance"
-    ADMINISTRATOR = "administrator", "Administrator: everything"
+    STAFF = "staff", _("Staff: runs their own galleries")
+    ASSISTANT = "assistant", _("Assistant: only takes attendance")
+    ADMINISTRATOR = "administrator", _("Administrator: everything")
+
+
+ROLE_NAMES = {
+    "administrator": _("Administrator"),
+    "staff": pgettext_lazy("role", "Staff"),
+    "assistant": _("Assistant"),
+    "member": _("Member"),
+}
 
 
 class StaffInvitation(models.Model):
@@ -52,6 +62,14 @@ class StaffInvitation(models.Model):
             return None
         found = cls.objects.select_for_update().filter(uuid=key).first()
         return found if found and found.is_open else None
+
+    @property
+    def role_name(self) -> str:
+        return str(ROLE_NAMES[self.role])
+
+    @property
+    def gallery_names(self) -> str:
+        return ", ".join(gallery.name for gallery in self.galleries.all())
 
     @property
     def is_open(self) -> bool:

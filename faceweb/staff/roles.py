@@ -5,11 +5,12 @@ from typing import Self
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
 
 from faceweb.accounts.models import AuditEntry, Role, User, audit, is_only_administrator
 from faceweb.core.errors import RefusedError
 from faceweb.galleries.models import Gallery
-from faceweb.staff.models import StaffRole
+from faceweb.staff.models import ROLE_NAMES, StaffRole
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,10 @@ class Access:
     def title(self) -> str:
         return (StaffRole.ASSISTANT if self.role == Role.MEMBER and self.assists else self.role).value
 
+    @property
+    def role_name(self) -> str:
+        return str(ROLE_NAMES[self.title])
+
     def plus(self, role: str, galleries: frozenset[Gallery]) -> Self:
         """With what an invitation offers. It never takes anything away."""
         if role == StaffRole.ASSISTANT:
@@ -46,7 +51,7 @@ def staff_and_assistants() -> QuerySet[User]:
 @transaction.atomic
 def set_access(account: User, access: Access, by: User) -> None:
     if not (access.role == Role.ADMINISTRATOR and access.is_active) and is_only_administrator(account):
-        raise RefusedError("This is the only administrator. Make another one first.")
+        raise RefusedError(_("This is the only administrator. Make another one first."))
     before = Access.of(account)
     account.role, account.draws_on_site, account.is_active = access.role, access.draws_on_site, access.is_active
     account.save()

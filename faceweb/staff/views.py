@@ -5,6 +5,8 @@ from django.db import transaction
 from django.db.models.functions import Lower
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from faceweb.accounts.access import administrator
@@ -19,6 +21,12 @@ from faceweb.staff.forms import AcceptForm, AccessForm, InviteManyForm, InviteOn
 from faceweb.staff.models import StaffInvitation
 from faceweb.staff.roles import Access, set_access, staff_and_assistants
 
+OUTCOMES = {
+    invitations.Outcome.INVITED: gettext_lazy("Invited: %(count)s."),
+    invitations.Outcome.WAITING: gettext_lazy("Already invited: %(count)s."),
+    invitations.Outcome.JOINED: gettext_lazy("Already joined: %(count)s."),
+}
+
 
 def _site(request: HttpRequest) -> str:
     return absolute(request, "/").rstrip("/")
@@ -31,8 +39,7 @@ def staff(request: HttpRequest) -> HttpResponse:
     form = many if many.is_bound else one
     if form.is_valid():
         outcomes = invitations.invite(form.invitees(), user, _site(request))
-        summary = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.items())
-        messages.success(request, f"{summary}.")
+        messages.success(request, " ".join(OUTCOMES[outcome] % {"count": count} for outcome, count in outcomes.items()))
         return redirect("staff")
     accounts = staff_and_assistants().prefetch_related("galleries", "assisted_galleries")
     context = {
@@ -51,14 +58,16 @@ def invitation(request: HttpRequest, pk: int) -> HttpResponse:
     user = administrator(request)
     found = StaffInvitation.objects.select_for_update().filter(pk=pk).first()
     if found is None:
-        messages.error(request, "That invitation has already been accepted or revoked.")
+        messages.error(request, _("That invitation has already been accepted or revoked."))
     elif "revoke" in request.POST:
         invitations.revoke(found, user)
-        messages.success(request, f"The link for {found.email} no longer works.")
+        messages.success(request, _("The link for %(email)s no longer works.") % {"email": found.email})
     else:
         invitations.send(found, user, _site(request))
-        done = "is being sent again" if settings.SENDS_EMAIL else "is renewed"
-        messages.success(request, f"The invitation for {found.email} {done}.")
+        if settings.SENDS_EMAIL:
+            messages.success(request, _("The invitation for %(email)s is being sent again.") % {"email": found.email})
+        else:
+            messages.success(request, _("The invitation for %(email)s is renewed.") % {"email": found.email})
     return redirect("staff")
 
 
@@ -71,7 +80,7 @@ def account(request: HttpRequest, pk: int) -> HttpResponse:
         except RefusedError as refusal:
             form.add_error(None, str(refusal))
         else:
-            messages.success(request, f"The account {found} is saved.")
+            messages.success(request, _("The account %(name)s is saved.") % {"name": found})
             return redirect("home" if found == user and not found.is_superuser else "staff")
     return render(request, "staff/account.html", {"account": found, "form": form})
 

@@ -44,17 +44,17 @@ def standing(username):
 def test_one_submission_invites_everyone_with_their_roles_and_galleries(administrator, optics, mail_server):
     lines = ['A@example.org, physics, "Optics, advanced"', "", "b@example.org\tAssistant\tOptics, advanced\t"]
     page = invite(administrator, "refused@example.org", *lines, "c@example.org, administrator")
-    assert "4 invited." in page
+    assert "Invited: 4." in page
     mail.send_queued()
     assert "refused the address" in administrator.get("/staff/").text
-    assert "as an assistant for Optics, advanced." in mail_server.received[1].get_content()
+    assert "Role: Assistant Galleries: Optics, advanced To" in " ".join(mail_server.received[1].get_content().split())
     for message in mail_server.received:
         assert join(links(message.get_content())[0], message["To"][0]).status_code == 302
     assert standing("a") == (Role.STAFF, ["optics-advanced", "physics"], [])
     assert standing("b") == (Role.MEMBER, [], ["optics-advanced"])
     assert standing("c") == (Role.ADMINISTRATOR, [], [])
     assert Client().post("/sign-in/", {"username": "a@example.org", "password": PASSWORD}).status_code == 302
-    assert "3 already joined" in invite(administrator, *lines, "c@example.org, administrator")
+    assert "Already joined: 3" in invite(administrator, *lines, "c@example.org, administrator")
     assert StaffInvitation.objects.get().email == "refused@example.org"
     assert not AuditEntry.objects.filter(detail__contains="@").exists()
 
@@ -83,7 +83,7 @@ def test_a_wrong_list_names_each_wrong_line_and_invites_nobody(administrator, op
 def test_inviting_again_keeps_the_link_and_adds_galleries(administrator, optics, mail_server):
     [link] = links(invite(administrator, "a@example.org, Physics"))
     mail.send_queued()
-    assert "1 already invited" in invite(administrator, "A@example.org, Physics")
+    assert "Already invited: 1" in invite(administrator, "A@example.org, Physics")
     mail.send_queued()
     assert len(mail_server.received) == 1
     invite(administrator, "a@example.org\tOptics, advanced")

@@ -11,6 +11,7 @@ import cv2
 from recognition.arrays import Image
 
 TIMEOUT_MS = 8000
+DEFAULT_FRAME_RATE = 25  # for a source that does not give its own
 RETRY_SECONDS = 2
 
 
@@ -63,7 +64,7 @@ class Source:
 
     def _read_until_it_stops(self) -> bool:
         capture, count, started = self._open(), 0, time.monotonic()
-        rate = capture.get(cv2.CAP_PROP_FPS) or 25
+        rate = capture.get(cv2.CAP_PROP_FPS) or DEFAULT_FRAME_RATE
         while (frame := capture.read()[1]) is not None:
             if not count:
                 self._say(f"Reading {self.name}.")

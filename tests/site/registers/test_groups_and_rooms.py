@@ -65,7 +65,7 @@ def test_devices_shows_whether_each_is_online_and_when_it_was_last_heard(clock, 
     clock.set(moment(8))
     page = staff.get(f"{PHYSICS}devices/").text
     assert ">Offline<" in page
-    assert "Last heard 24 Mar 2025, 07:00" in page
+    assert "Last online 24 Mar 2025, 07:00" in page
 
 
 def test_a_new_room_for_the_line_keeps_todays_register(clock, gallery, staff, hall, ada, alan):
