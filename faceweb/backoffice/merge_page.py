@@ -6,6 +6,8 @@ from django import forms
 from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from faceweb.accounts.access import administrator
 from faceweb.backoffice import merging
@@ -16,7 +18,12 @@ from faceweb.galleries import policy
 from faceweb.people.models import REFUSALS, Person
 
 MAX_FOUND = 20
-FIELDS = {"code": "Id", "name": "Name", "email": "Email", "user": "Account"}
+FIELDS = {
+    "code": gettext_lazy("Id"),
+    "name": gettext_lazy("Name"),
+    "email": gettext_lazy("Email"),
+    "user": gettext_lazy("Account"),
+}
 
 
 class MergeForm(forms.Form):
@@ -53,9 +60,9 @@ def merge_people(request: HttpRequest) -> HttpResponse:
     chosen = set(numbers(request.GET.getlist("person")))
     people = list(Person.objects.filter(pk__in=chosen).order_by("pk")[:2])
     if len(people) < min(len(chosen), 2):
-        messages.warning(request, "One of these people is no longer there. They may have been merged already.")
+        messages.warning(request, _("One of these people is no longer there. They may have been merged already."))
         return redirect(people[0] if people else "admin:people_person_changelist")
-    context = admin.site.each_context(request) | {"title": "Merge two people", "people": people}
+    context = admin.site.each_context(request) | {"title": _("Merge two people"), "people": people}
     if len(people) < 2:
         return render(request, "admin/merge_search.html", context | {"found": _search(request, people)})
 
@@ -66,7 +73,10 @@ def merge_people(request: HttpRequest) -> HttpResponse:
         if form.is_valid():
             details = form.details()
             merging.merge(kept, double, user, details)
-            messages.success(request, f"They are now one person: {details.name} ({details.code}).")
+            messages.success(
+                request,
+                _("They are now one person: %(name)s (%(code)s).") % {"name": details.name, "code": details.code},
+            )
             return redirect(kept)
     except RefusedError as error:
         refusal = str(error)

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from faceweb.accounts.models import AuditEntry, User, audit
 from faceweb.attendance import people as attendance
@@ -17,6 +19,8 @@ from faceweb.people.models import MAX_LEARNT_PHOTOS, REFUSALS, Alias, Consent, C
 from faceweb.people.signals import Change, announce
 from faceweb.privacy.erasure import erase
 from faceweb.runtime.models import Email
+
+MERGED = gettext_noop("Two records of one person were merged.")
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,7 @@ def check_mergeable(*both: Person) -> None:
     """Granting the request afterwards would erase more than was asked for."""
     for person in both:
         if person.erasure_requests.waiting().exists():
-            raise RefusedError(f"{person.name} has asked to be erased. Decide that first.")
+            raise RefusedError(_("%(name)s has asked to be erased. Decide that first.") % {"name": person.name})
 
 
 @transaction.atomic
@@ -53,7 +57,7 @@ def merge(kept: Person, double: Person, by: User, details: Details | None = None
     """Give one person all that is held on their double, then delete the double. It cannot be undone."""
     locked = Person.objects.select_for_update().order_by("pk").in_bulk([kept.pk, double.pk])
     if len(locked) != 2:
-        raise RefusedError("Choose two different people. One of these may have been merged or erased already.")
+        raise RefusedError(_("Choose two different people. One of these may have been merged or erased already."))
     kept, double = locked[kept.pk], locked[double.pk]
     check_mergeable(kept, double)
     details = details or Details.usual(kept, double)
@@ -99,7 +103,7 @@ def _combine_learning(kept: Person, double: Person, by: User) -> None:
     has_refused = any(each.learning_consents.exists() and not each.allows_learning for each in (kept, double))
     double.learning_consents.update(person=kept)
     if has_refused:
-        kept.record_learning(False, "Two records of one person were merged.", by, Consent.How.MERGE)
+        kept.record_learning(False, MERGED, by, Consent.How.MERGE)
     surplus = kept.photos.only_learnt().order_by("-pk").values_list("pk", flat=True)[MAX_LEARNT_PHOTOS:]
     kept.photos.filter(pk__in=list(surplus)).discard()
 
@@ -109,7 +113,7 @@ def _combine_consent(kept: Person, double: Person, by: User) -> None:
     double.consent_records.update(person=kept)
     latest = kept.consent_records.first()
     if state in REFUSALS or (latest and latest.state != state):
-        kept.record_consent(state, "Two records of one person were merged.", by, Consent.How.MERGE)
+        kept.record_consent(state, MERGED, by, Consent.How.MERGE)
     else:
         Person.objects.filter(pk=kept.pk).update(consent=state)
 

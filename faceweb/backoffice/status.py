@@ -2,12 +2,12 @@
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
-from django.core.exceptions import PermissionDenied
 from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
+from django.utils import timezone
 
-from faceweb.accounts.access import signed_in
+from faceweb.accounts.access import administrator
 from faceweb.people.models import Person
 from faceweb.recognisers import weights
 from faceweb.recognisers.models import Job
@@ -16,16 +16,16 @@ from faceweb.runtime.scheduler import late_tasks
 
 
 def status(request: HttpRequest) -> HttpResponse:
-    if not signed_in(request).is_superuser:
-        raise PermissionDenied
+    administrator(request)
     context = {
+        "now": timezone.now(),
         "cameras": [camera for heartbeat in Heartbeat.alive(Heartbeat.Kind.WEB) for camera in heartbeat.cameras],
         "workers": Heartbeat.alive(Heartbeat.Kind.WORKER).count(),
         "scheduler_alive": Heartbeat.alive(Heartbeat.Kind.SCHEDULER).exists(),
         "tasks": list(settings.PERIODIC_TASKS),
         "late_tasks": late_tasks(),
         "jobs": Job.objects.select_related("gallery")[:10],
-        "no_weights": "" if weights.at_hand() else weights.why_missing(),
+        "no_weights": "" if weights.are_available() else weights.why_missing(),
         "database": connection.display_name,
         "people": Person.objects.count(),
     }

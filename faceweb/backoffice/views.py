@@ -1,8 +1,11 @@
+"""The health of a gallery's model, and the trial of another method."""
+
 from typing import Any
 
-from django.contrib import admin, messages
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext
 
 from faceweb.accounts.access import administrator, signed_in
 from faceweb.core.pages import numbers
@@ -17,7 +20,7 @@ MAX_LISTED = 50
 
 
 def _findings(gallery: Gallery, health: dict[str, Any]) -> dict[str, Any]:
-    """A health record with its numbers turned into people. Whoever has left since is passed over."""
+    """A health record with its numbers turned into people. Whoever has left since is left out."""
     lists = {name: health.get(name, [])[:MAX_LISTED] for name in ("not_enrolled", "few_photos", "often_unknown")}
     misfits, duplicates = (health.get(name, [])[:MAX_LISTED] for name in ("misfits", "duplicates"))
     photos = Photo.objects.light().filter(person__in=gallery.roster()).in_bulk([photo for photo, _ in misfits])
@@ -53,11 +56,8 @@ def health(request: HttpRequest, slug: str) -> HttpResponse:
         _remedy(request, gallery)
         return redirect("health", slug)
     version = model_in_use(gallery)
-    context = _findings(gallery, version.health if version else {}) | {
-        "version": version,
-        "title": f"Health of {gallery}",
-    }
-    return render(request, "admin/health.html", admin.site.each_context(request) | context)
+    context = _findings(gallery, version.health if version else {}) | {"version": version}
+    return render(request, "recognisers/health.html", context)
 
 
 def _remedy(request: HttpRequest, gallery: Gallery) -> None:
@@ -65,7 +65,7 @@ def _remedy(request: HttpRequest, gallery: Gallery) -> None:
         Photo.objects.filter(pk__in=photos, person__in=gallery.roster()).discard()
     else:
         jobs.request(gallery.pk)
-    messages.success(request, "The gallery is being trained again.")
+    messages.success(request, gettext("The gallery is being trained again."))
 
 
 def trial(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
@@ -75,9 +75,9 @@ def trial(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     if request.method == "POST" and job.state == Job.State.DONE:
         gallery.method = job.trial_method
         save_gallery(gallery, signed_in(request), tried=True)
-        messages.success(request, f"{gallery} is switching to {gallery.method}.")
-        return redirect("admin:galleries_gallery_changelist")
-    context = {"job": job, "version": model_in_use(gallery), "title": f"{job.trial_method} on {gallery}"}
-    return render(
-        request, "admin/trial.html", admin.site.each_context(request) | _findings(gallery, job.trial_health) | context
-    )
+        messages.success(
+            request, gettext("%(gallery)s is switching to %(method)s.") % {"gallery": gallery, "method": gallery.method}
+        )
+        return redirect("gallery_settings", slug)
+    context = _findings(gallery, job.trial_health) | {"job": job, "version": model_in_use(gallery)}
+    return render(request, "recognisers/trial.html", context)

@@ -3,6 +3,7 @@
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from faceweb.accounts.access import signed_in
 from faceweb.core.errors import RefusedError
@@ -39,7 +40,7 @@ def person_for(request: HttpRequest, pk: int, *, or_themselves: bool = False) ->
 def gallery_or_new(name: str) -> Gallery:
     """For commands, which act as an administrator. A new gallery is not yet saved."""
     if not 0 < len(name.strip()) <= 100:
-        raise RefusedError("A gallery's name must have from 1 to 100 characters.")
+        raise RefusedError(_("A gallery's name must have from 1 to 100 characters."))
     known = Gallery.objects.filter(name=name.strip()).first() or Gallery.objects.filter(slug=name).first()
     return known or Gallery(name=name.strip())
 
@@ -48,5 +49,7 @@ def gallery_named(name: str) -> Gallery:
     gallery = gallery_or_new(name)
     if gallery.pk is None:
         known = ", ".join(Gallery.objects.values_list("name", flat=True)) or "none yet"
-        raise RefusedError(f"There is no gallery called “{name}”. Galleries: {known}.")
+        raise RefusedError(
+            _("There is no gallery called “%(name)s”. Galleries: %(known)s.") % {"name": name, "known": known}
+        )
     return gallery

@@ -1,6 +1,8 @@
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from faceweb.core.forms import DayField
 from faceweb.core.names import folded
@@ -14,7 +16,10 @@ class NewGalleryForm(forms.ModelForm[Gallery]):
 
 
 class GroupForm(forms.ModelForm[Group]):
-    since = DayField(label="From", help_text="Meetings before this day expect whoever was in the group then.")
+    since = DayField(
+        label=gettext_lazy("From"),
+        help_text=gettext_lazy("Meetings before this day expect whoever was in the group then."),
+    )
 
     class Meta:
         model = Group
@@ -27,5 +32,5 @@ class GroupForm(forms.ModelForm[Group]):
     def clean_name(self) -> str:
         name: str = self.cleaned_data["name"]
         if self.instance.gallery.groups.filter(sort_name=folded(name)).exclude(pk=self.instance.pk).exists():
-            raise forms.ValidationError("There is already a group of this name.")
+            raise forms.ValidationError(_("There is already a group of this name."))
         return name

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from faceweb.accounts.models import User
 from faceweb.core.errors import RefusedError
@@ -15,7 +16,6 @@ from faceweb.galleries.signals import groups_changed, members_changed
 from faceweb.people.models import Person
 
 DAY = timedelta(days=1)
-BELONGS_ELSEWHERE = "This person now belongs to another gallery. An administrator can add them."
 
 
 @transaction.atomic
@@ -50,7 +50,7 @@ def leave(gallery: Gallery, people: Collection[int], by: policy.Actor) -> None:
 def move(source: Gallery, target: Gallery, people: Collection[int], by: policy.Actor) -> None:
     """Each gallery goes by the date in its own time zone."""
     if source == target:
-        raise RefusedError("They are in that gallery already.")
+        raise RefusedError(_("They are in that gallery already."))
     join(target, people, by)
     leave(source, people, by)
 
@@ -63,7 +63,7 @@ def check_period(period: Membership, by: policy.Actor) -> None:
     period.gallery.check_not_archived()
     others = period.gallery.memberships.filter(person=period.person_id).exclude(pk=period.pk)
     if others.not_ended(period.since or today).filter(since__lte=period.until or date.max).exists():
-        raise RefusedError("These days overlap another period of theirs in this gallery. Change that one instead.")
+        raise RefusedError(_("These days overlap another period of theirs in this gallery. Change that one instead."))
     if not period.until or period.until >= today - policy.RECENTLY_LEFT:
         _check_addable([period.person_id], by)
 
@@ -126,7 +126,7 @@ def groups_by_person(gallery: Gallery) -> defaultdict[int, list[Group]]:
 
 def _check_addable(people: Collection[int], by: policy.Actor) -> None:
     if not set(people) <= set(policy.people_addable_by(by).filter(pk__in=people).values_list("pk", flat=True)):
-        raise RefusedError(BELONGS_ELSEWHERE)
+        raise RefusedError(_("This person now belongs to another gallery. An administrator can add them."))
 
 
 def _newcomers(whole: Gallery | Group, people: Collection[int], since: date) -> set[int]:

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from faceweb.accounts.models import User
 from faceweb.core.errors import RefusedError
@@ -125,7 +126,7 @@ def people_wholly_of(actor: Actor) -> PersonQuerySet:
 def check_may_change_details(actor: Actor, person: Person) -> None:
     if not people_wholly_of(actor).filter(pk=person.pk).exists():
         raise RefusedError(
-            "This person is in other galleries too, so only an administrator can change their name, id or email."
+            _("This person is in other galleries too, so only an administrator can change their name, id or email.")
         )
 
 

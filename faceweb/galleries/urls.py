@@ -3,7 +3,6 @@ from django.urls import path
 from faceweb.galleries import views
 
 urlpatterns = [
-    path("", views.home, name="home"),
     path("new-gallery/", views.new_gallery, name="new_gallery"),
     path("galleries/<slug:slug>/groups/", views.groups, name="groups"),
     path("galleries/<slug:slug>/groups/new/", views.group, name="new_group"),

@@ -1,39 +1,20 @@
 from collections import Counter
 
 from django.contrib import messages
-from django.contrib.auth.decorators import login_not_required
 from django.db import transaction
 from django.db.models import RestrictedError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from faceweb.accounts.access import signed_in, staff
-from faceweb.accounts.first_run import setup_token
-from faceweb.core.pages import counted, numbers, posted
-from faceweb.galleries import memberships, policy
+from faceweb.core.pages import numbers, posted
+from faceweb.galleries import memberships
 from faceweb.galleries.access import gallery_for
 from faceweb.galleries.configuration import save_gallery
 from faceweb.galleries.forms import GroupForm, NewGalleryForm
 from faceweb.galleries.models import Group
-
-
-@login_not_required
-def home(request: HttpRequest) -> HttpResponse:
-    if not request.user.is_authenticated:
-        return render(request, "galleries/welcome.html", {"needs_setup": bool(setup_token())})
-    user = signed_in(request)
-    galleries = policy.galleries_run_by(user)
-    assisted = policy.galleries_assisted_by(user).exclude(pk__in=galleries)
-    if not user.is_staff and not assisted:
-        return redirect("my_record")
-    members = policy.current_memberships(galleries).values_list("gallery", "person").distinct()
-    sizes = Counter(gallery for gallery, _ in members)
-    context = {
-        "galleries": [(each, sizes[each.pk]) for each in galleries if not each.archived],
-        "archived": [each for each in galleries if each.archived],
-        "assisted": assisted,
-    }
-    return render(request, "galleries/home.html", context)
 
 
 @transaction.atomic
@@ -67,7 +48,12 @@ def group(request: HttpRequest, slug: str, pk: int | None = None) -> HttpRespons
     if form.is_valid():
         with transaction.atomic():
             memberships.set_group_members(form.save(), ticked, form.cleaned_data["since"], signed_in(request))
-        messages.success(request, f"“{found}” has {counted(len(ticked), 'member')}.")
+        size = gallery.roster().filter(pk__in=ticked).count()
+        messages.success(
+            request,
+            ngettext("“%(group)s” has %(count)s member.", "“%(group)s” has %(count)s members.", size)
+            % {"count": size, "group": found},
+        )
         return redirect("groups", slug)
     by_person = memberships.groups_by_person(gallery)
     rows = [
@@ -80,7 +66,10 @@ def group(request: HttpRequest, slug: str, pk: int | None = None) -> HttpRespons
 def _remove_group(request: HttpRequest, found: Group) -> HttpResponse:
     try:
         found.delete()
-        messages.success(request, f"“{found}” is removed.")
+        messages.success(request, _("“%(name)s” is removed.") % {"name": found})
     except RestrictedError:
-        messages.error(request, f"Meetings expect “{found}”, so it cannot be removed. You can empty it instead.")
+        messages.error(
+            request,
+            _("Meetings expect “%(name)s”, so it cannot be removed. You can empty it instead.") % {"name": found},
+        )
     return redirect("groups", found.gallery.slug)

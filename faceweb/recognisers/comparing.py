@@ -20,6 +20,12 @@ from recognition.matching.projection import Projection
 from recognition.methods import Method
 from recognition.portraits import Portrait
 
+VECTOR_TYPE = "<f4"  # as vectors are stored
+
+
+def to_bytes(vector: Array | None) -> bytes:
+    return b"" if vector is None else vector.astype(VECTOR_TYPE).tobytes()
+
 
 @dataclass(frozen=True)
 class Described:
@@ -30,7 +36,7 @@ class Described:
 
     @property
     def array(self) -> Array | None:
-        return np.frombuffer(self.vector, "<f4") if self.vector else None
+        return np.frombuffer(self.vector, VECTOR_TYPE) if self.vector else None
 
 
 @dataclass(frozen=True)
@@ -57,11 +63,11 @@ class Comparer:
 
     def describe(self, portrait: Portrait) -> Described:
         vector = methods.load(self.method.name, settings.WEIGHTS_DIR).describe_known(portrait.picture, portrait.box)
-        return Described(self.method.version, b"" if vector is None else vector.astype("<f4").tobytes())
+        return Described(self.method.version, to_bytes(vector))
 
     def face(self, vector: bytes | memoryview) -> Array | None:
         """A unit vector to compare by."""
-        return _projection(self.method.name)(np.frombuffer(vector, "<f4")) if vector else None
+        return _projection(self.method.name)(np.frombuffer(vector, VECTOR_TYPE)) if vector else None
 
     def descriptions_of(self, photos: PhotoQuerySet) -> dict[int, Described]:
         """By photo. Those that no training has described yet are described now."""

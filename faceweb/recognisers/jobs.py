@@ -9,6 +9,8 @@ from django.conf import settings
 from django.db import IntegrityError, InterfaceError, OperationalError, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from faceweb.celery import app, send_after_commit
 from faceweb.core.errors import RefusedError
@@ -21,10 +23,10 @@ from faceweb.runtime.clock import around_now
 from recognition.methods import METHODS, Method
 from recognition.weights import MissingWeightsError
 
-QUIET = timedelta(seconds=0.7)  # a burst of changes is over after this
+DEBOUNCE = timedelta(seconds=0.7)  # a burst of changes is over after this
 MAX_WAIT = timedelta(seconds=5)
 HEARTBEAT_SECONDS = 2
-PRESUMED_DEAD = timedelta(seconds=12)
+HEARTBEAT_TIMEOUT = timedelta(seconds=12)
 MAX_ATTEMPTS = 4
 
 logger = logging.getLogger(__name__)
@@ -59,7 +61,7 @@ def replace_dropped(dropped: dict[int, Method | None]) -> None:
 @app.task
 def train(gallery: int) -> None:
     waiting = Job.objects.filter(gallery=gallery, state=Job.State.QUEUED)
-    while waiting.filter(touched__range=around_now(QUIET), created__range=around_now(MAX_WAIT)).exists():
+    while waiting.filter(touched__range=around_now(DEBOUNCE), created__range=around_now(MAX_WAIT)).exists():
         time.sleep(0.1)
     while job := claim(gallery):
         run(job)
@@ -98,7 +100,7 @@ def run(job: Job, on_progress: Callable[[int, int], object] = lambda done, total
                 request(gallery.pk)
         mine.update(state=Job.State.DONE, trial_health=health if job.trial_method else {})
     except (OperationalError, InterfaceError):
-        raise  # The database is away. The job stays "running", and is revived when it is back.
+        raise  # The database is down. The job stays "running", and is revived when it is back.
     except MissingWeightsError as error:
         mine.update(state=Job.State.FAILED, error=str(error))
     except Exception as error:
@@ -110,9 +112,10 @@ def run(job: Job, on_progress: Callable[[int, int], object] = lambda done, total
 def revive() -> None:
     """Queue again the jobs whose process has died."""
     running = Job.objects.select_for_update().filter(state=Job.State.RUNNING)
-    for job in running.exclude(touched__range=around_now(PRESUMED_DEAD)):
+    for job in running.exclude(touched__range=around_now(HEARTBEAT_TIMEOUT)):
         if job.attempts >= MAX_ATTEMPTS:
-            job.state, job.error = Job.State.FAILED, "The worker stopped each time that it tried. It may lack memory."
+            job.state = Job.State.FAILED
+            job.error = gettext_noop("The worker stopped each time that it tried. It may lack memory.")
             job.save()
         else:
             Job.objects.filter(gallery=job.gallery_id, trial_method=job.trial_method, state=Job.State.QUEUED).delete()
@@ -159,4 +162,4 @@ def finish(gallery: Gallery, on_progress: Callable[[int, int], object] = lambda 
             revive()
     last = gallery.jobs.filter(trial_method="").first()
     if last and last.state == Job.State.FAILED:
-        raise RefusedError(f"Training failed. {last.error}")
+        raise RefusedError(_("Training failed. %(error)s") % {"error": last.error})

@@ -4,6 +4,7 @@ import base64
 from dataclasses import dataclass
 
 import numpy as np
+from django.utils.translation import gettext as _
 
 from faceweb.recognisers.recogniser import Recogniser
 from recognition.arrays import Image
@@ -11,7 +12,7 @@ from recognition.descriptors.pixels import PixelDescriptor, as_picture
 from recognition.images import to_jpeg
 
 AXES_SHOWN = 7
-MOST_POINTS = 500
+MAX_POINTS = 500
 
 
 @dataclass(frozen=True)
@@ -32,12 +33,12 @@ def axis_faces(recogniser: Recogniser) -> dict[str, str]:
     projection = recogniser.model.projection
     kind = "Fisherface" if recogniser.method.discriminant else "Eigenface"
     axes = {f"{kind} {number}": axis for number, axis in enumerate(projection.axes.T[:AXES_SHOWN], 1)}
-    return {name: data_url(as_picture(vector)) for name, vector in ({"Mean face": projection.mean} | axes).items()}
+    return {name: data_url(as_picture(vector)) for name, vector in ({_("Mean face"): projection.mean} | axes).items()}
 
 
 def member_points(recogniser: Recogniser) -> list[Point]:
     model = recogniser.model
-    places = model.means[:MOST_POINTS, :2]
+    places = model.means[:MAX_POINTS, :2]
     places = 50 + 50 * places / (np.abs(places).max(axis=0, initial=1e-6))
     members = map(recogniser.member, model.people)
     return [Point(member.name, x, 100 - y) for member, (x, y) in zip(members, places.tolist(), strict=False) if member]

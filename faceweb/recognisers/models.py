@@ -8,6 +8,8 @@ from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from faceweb.galleries.models.gallery import Gallery
 from faceweb.people.models import Photo
@@ -32,20 +34,22 @@ class Description(models.Model):
 class ModelVersion(models.Model):
     """Only the version in use keeps its data; the others are a record of what was trained."""
 
-    gallery = models.ForeignKey(Gallery, models.CASCADE, related_name="versions")
+    gallery = models.ForeignKey(Gallery, models.CASCADE, verbose_name=gettext_lazy("gallery"), related_name="versions")
     uuid = models.UUIDField(default=uuid.uuid4, editable=False)
-    created = models.DateTimeField(default=timezone.now)
-    in_use = models.BooleanField(default=True)
+    created = models.DateTimeField(gettext_lazy("created"), default=timezone.now)
+    in_use = models.BooleanField(gettext_lazy("in use"), default=True)
     revision = models.PositiveBigIntegerField()
-    method = models.CharField(max_length=20)
+    method = models.CharField(gettext_lazy("method"), max_length=20)
     method_version = models.CharField(max_length=16)
-    people_count = models.PositiveIntegerField("people")
-    photo_count = models.PositiveIntegerField("photos")
+    people_count = models.PositiveIntegerField(gettext_lazy("people"))
+    photo_count = models.PositiveIntegerField(gettext_lazy("photos"))
     people = models.JSONField(default=list)
     health = models.JSONField(default=dict)
     data = models.BinaryField()
 
     class Meta:
+        verbose_name = gettext_lazy("model version")
+        verbose_name_plural = gettext_lazy("model versions")
         ordering = ["-pk"]
         constraints = [models.UniqueConstraint(name="one_model_in_use", fields=["gallery"], condition=Q(in_use=True))]
 
@@ -74,26 +78,30 @@ class Job(models.Model):
     """One training of a gallery or, with `trial_method`, a trial that changes nothing."""
 
     class State(models.TextChoices):
-        QUEUED = "queued"
-        RUNNING = "running"
-        DONE = "done"
-        FAILED = "failed"
+        QUEUED = "queued", gettext_lazy("Queued")
+        RUNNING = "running", gettext_lazy("Running")
+        DONE = "done", gettext_lazy("Done")
+        FAILED = "failed", gettext_lazy("Failed")
 
     PENDING = (State.QUEUED, State.RUNNING)
 
-    gallery = models.ForeignKey(Gallery, models.CASCADE, related_name="jobs")
-    trial_method = models.CharField(max_length=20, blank=True)
-    state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
-    attempts = models.PositiveSmallIntegerField(default=0)
-    done = models.PositiveIntegerField("photos described", default=0)
-    total = models.PositiveIntegerField("photos to describe", default=0)
-    error = models.TextField(blank=True)
+    gallery = models.ForeignKey(Gallery, models.CASCADE, verbose_name=gettext_lazy("gallery"), related_name="jobs")
+    trial_method = models.CharField(gettext_lazy("trial method"), max_length=20, blank=True)
+    state = models.CharField(gettext_lazy("state"), max_length=10, choices=State, default=State.QUEUED, db_index=True)
+    attempts = models.PositiveSmallIntegerField(gettext_lazy("attempts"), default=0)
+    done = models.PositiveIntegerField(gettext_lazy("photos described"), default=0)
+    total = models.PositiveIntegerField(gettext_lazy("photos to describe"), default=0)
+    error = models.TextField(gettext_lazy("error"), blank=True)
     method_version = models.CharField(max_length=16, blank=True)
     trial_health = models.JSONField(default=dict)
-    created = models.DateTimeField(default=timezone.now)
-    touched = models.DateTimeField(default=timezone.now)  # the last request while queued, then the last sign of life
+    created = models.DateTimeField(gettext_lazy("created"), default=timezone.now)
+    touched = models.DateTimeField(
+        gettext_lazy("last active"), default=timezone.now
+    )  # the last request while queued, then the last sign of life
 
     class Meta:
+        verbose_name = gettext_lazy("job")
+        verbose_name_plural = gettext_lazy("jobs")
         ordering = ["-pk"]
         constraints = [
             models.UniqueConstraint(
@@ -104,6 +112,11 @@ class Job(models.Model):
 
     def __str__(self) -> str:
         return f"Job {self.pk}"
+
+    @property
+    def error_text(self) -> str:
+        """Errors are stored in English. Our own are shown in the reader's language."""
+        return _(self.error) if self.error else ""
 
     @property
     def is_pending(self) -> bool:

@@ -84,10 +84,10 @@ _latest: dict[int, tuple[tuple[int, date, UUID], Recogniser]] = {}
 
 def _recogniser(gallery: Gallery, version: UUID) -> Recogniser:
     revision, today = gallery.revision, gallery.today()
-    stamp, known = _latest.get(gallery.pk, (None, None))
-    if known and stamp == (revision, today, version):
+    cached_for, known = _latest.get(gallery.pk, (None, None))
+    if known and cached_for == (revision, today, version):
         return known
-    if known and stamp and stamp[2] == version:
+    if known and cached_for and cached_for[2] == version:
         method, model = known.method, known.model
     else:
         row = gallery.versions.get(uuid=version, in_use=True)

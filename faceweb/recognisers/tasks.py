@@ -14,7 +14,7 @@ _read: list[int] = []  # the models that this process has checked, the latest la
 
 @app.task
 def sweep() -> None:
-    """Pick up whatever a crash, an absent broker or new weights left to do."""
+    """Pick up whatever a crash, a broker that was down or new weights left to do."""
     jobs.revive()
     jobs.request_where_outdated(Gallery.objects.all())
     waiting = Job.objects.filter(state=Job.State.QUEUED).exclude(touched__range=around_now(DELIVERY_TIME))

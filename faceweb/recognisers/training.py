@@ -11,7 +11,7 @@ from django.db import transaction
 
 from faceweb.galleries.models import Gallery
 from faceweb.people.models import Photo
-from faceweb.recognisers.comparing import Comparer
+from faceweb.recognisers.comparing import VECTOR_TYPE, Comparer, to_bytes
 from faceweb.recognisers.models import Description, ModelVersion
 from recognition import methods
 from recognition.arrays import Array
@@ -21,7 +21,7 @@ from recognition.matching.model import Model
 from recognition.matching.threshold import Strictness
 from recognition.methods import Method
 
-BATCH = 25
+BATCH_SIZE = 25
 VERSIONS_KEPT = 20
 MAX_RATE_WITH_MIX_UPS = 0.99
 
@@ -41,28 +41,27 @@ def describe_new(gallery: Gallery, method: Method, on_progress: Callable[[int, i
     new = list(
         gallery.training_photos().exclude(descriptions__method_version=method.version).values_list("pk", flat=True)
     )
-    for start in range(0, len(new), BATCH):
+    for start in range(0, len(new), BATCH_SIZE):
         on_progress(start, len(new))
-        portraits = {photo.pk: photo.portrait for photo in Photo.objects.filter(pk__in=new[start : start + BATCH])}
+        portraits = {photo.pk: photo.portrait for photo in Photo.objects.filter(pk__in=new[start : start + BATCH_SIZE])}
         vectors = {pk: pipeline.describe_known(portrait.picture, portrait.box) for pk, portrait in portraits.items()}
         with transaction.atomic():
             remaining = Photo.objects.filter(pk__in=vectors).locked_ids()
             rows = [
-                Description(photo_id=pk, method_version=method.version, vector=_bytes(vectors[pk])) for pk in remaining
+                Description(photo_id=pk, method_version=method.version, vector=to_bytes(vectors[pk]))
+                for pk in remaining
             ]
             Description.objects.bulk_create(rows, ignore_conflicts=True)
     on_progress(len(new), len(new))
-
-
-def _bytes(vector: Array | None) -> bytes:
-    return b"" if vector is None else vector.astype("<f4").tobytes()
 
 
 def fit(gallery: Gallery, method: Method, *, adapt: bool = True) -> Fit:
     described = Description.objects.filter(method_version=method.version, photo__in=gallery.training_photos())
     rows = [row for row in described.order_by("photo").values_list("photo", "photo__person", "vector") if row[2]]
     labels = [str(person) for _, person, _ in rows]
-    vectors = np.frombuffer(b"".join(row[2] for row in rows), "<f4").reshape(len(rows), len(method.population.mean))
+    vectors = np.frombuffer(b"".join(row[2] for row in rows), VECTOR_TYPE).reshape(
+        len(rows), len(method.population.mean)
+    )
     model = Model.fit(method.population, vectors, labels, Strictness(gallery.strictness), adapt=adapt)
     return Fit(method, model, [photo for photo, _, _ in rows], labels, vectors)
 

@@ -12,7 +12,7 @@ from faceweb.recognisers.recogniser import recogniser_for
 from faceweb.runtime.models import Heartbeat
 
 
-def _state(gallery: Gallery) -> dict[str, Any]:
+def recognition_state(gallery: Gallery) -> dict[str, Any]:
     job = gallery.jobs.filter(trial_method="").first()
     return {
         "gallery": gallery,
@@ -22,16 +22,12 @@ def _state(gallery: Gallery) -> dict[str, Any]:
         "size": gallery.roster().count(),
         "awaiting": Photo.objects.filter(approved=False, person__in=gallery.roster()).count(),
         "worker_alive": Heartbeat.alive(Heartbeat.Kind.WORKER).exists(),
-        "no_weights": "" if weights.at_hand() else weights.why_missing(),
+        "no_weights": "" if weights.are_available() else weights.why_missing(),
     }
 
 
-def overview(request: HttpRequest, slug: str) -> HttpResponse:
-    return render(request, "galleries/overview.html", _state(gallery_for(request, slug)))
-
-
 def state(request: HttpRequest, slug: str) -> HttpResponse:
-    return render(request, "recognisers/state.html", _state(gallery_for(request, slug)))
+    return render(request, "recognisers/state.html", recognition_state(gallery_for(request, slug)))
 
 
 def model(request: HttpRequest, slug: str) -> HttpResponse:

@@ -14,6 +14,13 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).or_(page.get_by_role("link", name=name, exact=True)).first.click()
 
 
+def choose_in_menu(page, name):
+    """Open the top bar's menu that holds this link or button, and press it."""
+    menu = page.locator(".bar .menu", has=page.get_by_text(name, exact=True))
+    menu.locator("summary").click()
+    press(menu, name)
+
+
 def choose_password(page, username):
     page.get_by_label("Username").fill(username)
     page.get_by_label("Password", exact=True).fill(PASSWORD)

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.follower import follow_in_browser, poses_of
-from tests.running.steps import clip, press, set_up
+from tests.running.steps import choose_in_menu, clip, press, set_up
 from tests.running.test_browser import enrolled
 
 
@@ -63,7 +63,7 @@ def test_a_lecturer_starts_early_finishes_and_reopens_for_a_latecomer(site, brow
 def test_a_worker_checks_in_and_out_at_a_rooms_kiosk(site, browse, tmp_path, around_noon):
     staff = browse()
     set_up(staff, enrolled(site, tmp_path, Ada=1))
-    press(staff, "Rooms")
+    choose_in_menu(staff, "Rooms")
     staff.get_by_label("Name").fill("Gate")
     press(staff, "Add room")
     press(staff, "Get a pairing code")

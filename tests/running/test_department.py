@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from playwright.sync_api import expect
 
 from tests.mail import MailServer
-from tests.running.steps import choose_password, press, set_up
+from tests.running.steps import choose_in_menu, choose_password, press, set_up
 from tests.served import Site, eventually
 
 COURSES = [f"Course {letter}" for letter in "ABCDEFGHIJKL"]
@@ -60,21 +60,20 @@ def test_twelve_courses_with_staff_and_300_invited_students_take_at_most_15_subm
             press(page, "Import timetables")
             upload(page, "Timetable", timetable())
             expect(page.get_by_text("360 meetings added")).to_be_visible()
-            press(page, "Staff")
+            choose_in_menu(page, "Staff")
             lines = [f"lecturer{n}@example.org, {course}" for n, course in enumerate(COURSES)]
             page.get_by_label("One person on each line").fill("\n".join(lines))
             press(page, "Invite all")
-            press(page, "Galleries")
-            press(page, "Invitations")
+            choose_in_menu(page, "Invitations")
             press(page, "Send invitations")
             eventually(lambda: len(mail.received) >= 312, seconds=120)
             assert len(submissions) <= 15
             assert len({message["To"] for message in mail.received}) == len(mail.received) == 312
-            press(page, "Rooms")
+            choose_in_menu(page, "Rooms")
             for room in ("Great Hall", "Room 1", "Room 2"):
                 expect(page.get_by_role("link", name=room)).to_be_visible()
 
-            press(page, "Sign out")
+            choose_in_menu(page, "Sign out")
             page.goto(link_for(mail, "lecturer2@example.org"))
             choose_password(page, "curie")
             press(page, "Create account")

@@ -81,4 +81,4 @@ def test_an_open_status_page_says_when_it_is_out_of_date(site, browse):
         eventually(lambda: not warns())
     site.server.kill()
     eventually(warns)
-    expect(page.get_by_text("Workers alive")).to_be_visible()
+    expect(page.get_by_text("Workers running")).to_be_visible()

@@ -74,7 +74,7 @@ def test_signing_in_with_a_browser(issuer, owner, browse):
         page.get_by_label("Email").fill("Owner@Example.org")
         page.get_by_role("button", name="Allow").click()
         expect(page).to_have_url(f"{site.url}/galleries/physics/groups/?a=1&b=2")
-        expect(page.get_by_role("button", name="Sign out")).to_be_visible()
+        expect(page.locator(".bar summary", has_text="owner")).to_be_visible()
     assert list(Link.objects.values_list("user", "issuer", "subject")) == [(owner.user.pk, issuer, "s-1")]
     assert SECRET not in site.log.read_text()
     connection.close()  # Within Playwright's event loop, Django opened a second one.

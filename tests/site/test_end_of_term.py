@@ -99,7 +99,7 @@ def test_an_old_archive_is_no_way_to_regain_other_staffs_people(gallery, owner, 
     Gallery.objects.create(name="Chemistry").memberships.create(person=Person.objects.get(name="Alan"))
     owner = signed_in(owner.user)
     owner.post(TERM, {"copy": "", "name": "Autumn", "first_day": "2025-09-01", "with_members": "on"})
-    assert "galleries: 1" in owner.post(TERM, {"bring_back": ""}, follow=True).text
+    assert "1 person was left out" in owner.post(TERM, {"bring_back": ""}, follow=True).text
     assert [each.roster().get().name for each in owner.user.galleries.all()] == ["Ada", "Ada"]
 
 
@@ -132,7 +132,7 @@ def test_deleting_says_what_goes_and_what_stays(gallery, administrator, owner, w
         "selection": ("/admin/galleries/gallery/", selected | {"post": "yes"}),
     }[way]
     page = administrator.post(address, selected) if way == "selection" else administrator.get(address)
-    assert all(words in page.text for words in ("4 meetings, of which 1 held", "1 mark,", "2 people"))
+    assert all(words in page.text for words in ("Meetings: 4<", "held: 1<", "history: 1<", "other galleries: 2<"))
     administrator.post(address, form)
     assert (Gallery.objects.count(), Person.objects.count(), Room.objects.count()) == (0, 2, 1)
     assert "deleted, with 1 mark" in AuditEntry.objects.get(action="gallery").detail

@@ -10,7 +10,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 
 from faceweb.accounts.models import AuditEntry, Role, User
-from faceweb.backoffice.templatetags.waiting import waiting_for
+from faceweb.backoffice.home.waiting import tasks_for
 from faceweb.core.tables import DateCell, read_tables
 from faceweb.enrolment.models import Draft, SharingRequest
 from faceweb.enrolment.roster_drafts import forget_rows_of
@@ -298,11 +298,15 @@ def chemistry(gallery, outsider):
 SHARED = "id,name,email,group\n1815,Ada Lovelace,mine@example.org,Lab\n7,Grace,,Lab\n"
 
 
+def sharing_requests(client):
+    return sum(task.count for task in tasks_for(client.user) if task.page == "sharing")
+
+
 def test_shared_students_become_one_request(chemistry, outsider, administrator, settings):
     settings.SENDS_EMAIL = True
     for _ in range(2):
         assert "1 for an administrator to approve" in imported(outsider, SHARED, CHEMISTRY)
-    assert (names(chemistry), waiting_for(administrator.user)["sharing"]) == (["Grace"], 1)
+    assert (names(chemistry), sharing_requests(administrator)) == (["Grace"], 1)
     assert "Ada Lovelace" in administrator.get("/sharing/").text
     decision = {"asker": outsider.user.pk, "last_seen": SharingRequest.objects.get().pk, "approve": ""}
     assert outsider.post("/sharing/", decision).status_code == 403
@@ -311,7 +315,7 @@ def test_shared_students_become_one_request(chemistry, outsider, administrator, 
     assert groups(chemistry) == {"Ada Lovelace": ["Lab"], "Grace": ["Lab"]}
     assert "decided already" in administrator.post("/sharing/", decision, follow=True).text
     administrator.post("/sharing/", {"asker": outsider.user.pk, "last_seen": 10**6, "decline": "", "trust": "on"})
-    assert (len(names(chemistry)), waiting_for(administrator.user)["sharing"]) == (2, 0)
+    assert (len(names(chemistry)), sharing_requests(administrator)) == (2, 0)
     assert not User.objects.filter(draws_on_site=True).exists()
     assert [email.subject.split()[-1] for email in Email.objects.order_by("pk")] == ["approved", "declined"]
 

@@ -40,7 +40,7 @@ def test_it_shows_the_rate_against_the_threshold_their_hours_and_their_own_next_
     meeting_in(gallery, 100, title="Not her lab", groups=[group(gallery, "Lab", alan)])
     meeting_in(gallery, 200, title="Her seminar")
     page = member.get("/me/").text
-    for expected in ("1 of 2, needs 75%", "under the required rate", "1.0 hours", "Next: Her seminar"):
+    for expected in ("1 of 2, needs 75%", "Under the threshold", "1.0 hours", "Next: Her seminar"):
         assert expected in page
 
 

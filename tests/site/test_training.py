@@ -143,7 +143,7 @@ def test_a_switch_to_a_papers_method_is_shown_before_it_takes_effect(gallery, ad
     form = {"name": "Physics", "time_zone": "UTC", "method": "fisherfaces", "strictness": "standard"}
     trial = administrator.post(f"/admin/galleries/gallery/{gallery.pk}/change/", form).url
     assert model_in_use(trained(gallery)).method == "builtin"
-    assert "1 enrolled" in administrator.get(trial).text
+    assert "Enrolled: 1." in administrator.get(trial).text
     administrator.post(trial)
     assert model_in_use(trained(Gallery.objects.get())).method == "fisherfaces"
     assert "Fisherface 1" in administrator.get("/galleries/physics/model/").text

@@ -5,23 +5,28 @@ from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.forms import UserChangeForm, UserCreationForm
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from faceweb.accounts.access import signed_in
 from faceweb.accounts.models import AuditEntry, Role, User, audit, is_only_administrator
 from faceweb.backoffice.admin.base import Admin, ReadOnly
 from faceweb.sso.links import disconnect
+from faceweb.staff.models import ROLE_NAMES
 
 
 class NewAccountForm(UserCreationForm[User]):
-    role = forms.ChoiceField(choices=Role.choices, initial=Role.STAFF)
+    role = forms.ChoiceField(label=gettext_lazy("Role"), choices=Role.choices, initial=Role.STAFF)
 
 
 class AccountChangeForm(UserChangeForm[User]):
-    role = forms.ChoiceField(choices=Role.choices)
+    role = forms.ChoiceField(label=gettext_lazy("Role"), choices=Role.choices)
     disconnect = forms.BooleanField(
-        label="Disconnect single sign-on",
+        label=gettext_lazy("Disconnect single sign-on"),
         required=False,
-        help_text="For someone who has a new account at the provider. Their next sign-in there connects it afresh.",
+        help_text=gettext_lazy(
+            "For someone who has a new account at the provider. Their next sign-in there connects it afresh."
+        ),
     )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -31,7 +36,7 @@ class AccountChangeForm(UserChangeForm[User]):
     def clean(self) -> None:
         stays = self.cleaned_data.get("role") == Role.ADMINISTRATOR and self.cleaned_data.get("is_active")
         if not stays and is_only_administrator(self.instance):
-            raise forms.ValidationError("This is the only administrator. Make another one first.")
+            raise forms.ValidationError(_("This is the only administrator. Make another one first."))
 
 
 @admin.register(User)
@@ -39,9 +44,13 @@ class UserAdmin(Admin, auth_admin.UserAdmin[User]):
     form, add_form = AccountChangeForm, NewAccountForm
     fieldsets = [(None, {"fields": ["username", "email", "role", "is_active", "password"]})]
     add_fieldsets = [(None, {"fields": ["username", "email", "role", "password1", "password2"]})]
-    list_display = ["username", "email", "role", "is_active", "last_login"]
+    list_display = ["username", "email", "role_name", "is_active", "last_login"]
     list_filter = ["is_staff", "is_active"]
     actions = None
+
+    @admin.display(description=gettext_lazy("role"))
+    def role_name(self, account: User) -> str:
+        return str(ROLE_NAMES[account.role])
 
     def get_fieldsets(self, request: HttpRequest, obj: User | None = None) -> Any:
         connected = [(None, {"fields": ["disconnect"]})] if obj and obj.sso_links.exists() else []

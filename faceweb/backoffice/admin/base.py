@@ -7,6 +7,8 @@ from django.contrib.admin.models import ADDITION, CHANGE, DELETION, LogEntry
 from django.contrib.contenttypes.models import ContentType
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from faceweb.accounts.access import signed_in
 from faceweb.galleries import policy
@@ -45,7 +47,7 @@ class Admin(admin.ModelAdmin[Any]):
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Listing each dependent row would take minutes, and would demand a permission for each kind."""
-        return [f"{row}, with all that belongs to it" for row in objs], {}, set(), []
+        return [_("%(name)s, with all that belongs to it") % {"name": row} for row in objs], {}, set(), []
 
 
 class ReadOnly(Admin):
@@ -67,7 +69,8 @@ class OfTheirGalleries(Admin):
 
 
 class GalleryFilter(admin.SimpleListFilter):
-    title = parameter_name = "gallery"
+    title = gettext_lazy("gallery")
+    parameter_name = "gallery"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
         return list(policy.galleries_run_by(signed_in(request)).values_list("slug", "name"))

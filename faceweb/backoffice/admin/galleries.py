@@ -6,14 +6,16 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from faceweb.accounts.access import signed_in
 from faceweb.accounts.models import AuditEntry, audit
 from faceweb.backoffice.admin.base import Admin, GalleryFilter, OfTheirGalleries, ReadOnly
+from faceweb.backoffice.gallery_pages import FOR_ADMINISTRATORS, SECTIONS, save_settings
 from faceweb.backoffice.terms import deletion
 from faceweb.core.names import folded
 from faceweb.galleries import policy
-from faceweb.galleries.configuration import save_gallery
 from faceweb.galleries.models import Gallery
 from faceweb.recognisers import jobs
 from faceweb.recognisers.models import Job, ModelVersion
@@ -26,11 +28,10 @@ class GalleryAdmin(Admin):
     actions = ["retrain"]
     filter_horizontal = ["staff", "assistants"]
     delete_confirmation_template = delete_selected_confirmation_template = "admin/delete_galleries.html"
-    fieldsets = [
-        (None, {"fields": ["name", "time_zone", "staff", "assistants"]}),
-        ("Attendance", {"fields": ["check_out", "threshold", "observes_holidays", "faceless_check_in"]}),
-        ("Recognition", {"fields": ["method", "strictness", "model_state"]}),
-        ("Privacy", {"fields": ["remote_check_in", "keep_unknown_faces"]}),
+    fieldsets: Any = [
+        *((title, {"fields": names}) for title, names in SECTIONS),
+        (gettext_lazy("Model"), {"fields": ["model_state"]}),
+        (gettext_lazy("Staff"), {"fields": ["staff", "assistants"]}),
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Gallery]:
@@ -51,18 +52,20 @@ class GalleryAdmin(Admin):
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> Any:
         return super().get_search_results(request, queryset, folded(search_term))
 
-    @admin.display(description="name", ordering="sort_name")
+    @admin.display(description=gettext_lazy("name"), ordering="sort_name")
     def full_name(self, gallery: Gallery) -> str:
         return gallery.name
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return ["model_state"] if signed_in(request).is_superuser else ["model_state", "staff", "assistants", "method"]
+        if policy.is_administrator(signed_in(request)):
+            return ["model_state"]
+        return ["model_state", "staff", "assistants", *FOR_ADMINISTRATORS]
 
-    @admin.display(description="members", ordering="size")
+    @admin.display(description=gettext_lazy("members"), ordering="size")
     def size(self, gallery: Any) -> int:
         return int(gallery.size)
 
-    @admin.display(description="model")
+    @admin.display(description=gettext_lazy("model"))
     def model_state(self, gallery: Any) -> str:
         if not gallery.pk:
             return "-"
@@ -73,16 +76,15 @@ class GalleryAdmin(Admin):
         }
         return render_to_string("admin/model_state.html", context)
 
-    @admin.action(description="Retrain selected galleries", permissions=["change"])
+    @admin.action(description=gettext_lazy("Retrain selected galleries"), permissions=["change"])
     def retrain(self, request: HttpRequest, galleries: QuerySet[Gallery]) -> None:
         for gallery in galleries:
             jobs.request(gallery.pk)
-        messages.success(request, "Training is queued.")
+        messages.success(request, _("Training is queued."))
 
     def save_model(self, request: HttpRequest, obj: Gallery, form: Any, change: bool) -> None:
-        """A paper's method is far weaker, so it is tried on this gallery first, and takes effect once confirmed."""
-        if held_back := save_gallery(obj, signed_in(request)):
-            request.META["FACEWEB_TRIAL"] = reverse("trial", args=[obj.slug, jobs.request(obj.pk, held_back).pk])
+        if trial := save_settings(obj, signed_in(request)):
+            request.META["FACEWEB_TRIAL"] = reverse("trial", args=[obj.slug, trial.pk])
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)

@@ -10,6 +10,8 @@ from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.html import format_html
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from faceweb.accounts.access import signed_in
 from faceweb.backoffice.admin.base import Admin, GalleryFilter
@@ -31,17 +33,19 @@ class ManyFilesInput(forms.FileInput):
 
 
 class PersonForm(forms.ModelForm[Person]):
-    consents = forms.BooleanField(label="Record that this person has agreed", required=False)
+    consents = forms.BooleanField(label=gettext_lazy("Record that this person has agreed"), required=False)
     wording = wording_field(required=False)
-    upload = forms.Field(label="Add photos", required=False, widget=ManyFilesInput({"accept": "image/*,.heic,.pgm"}))
-    confirmed = forms.BooleanField(label="Enrol them even if they look like someone else", required=False)
+    upload = forms.Field(
+        label=gettext_lazy("Add photos"), required=False, widget=ManyFilesInput({"accept": "image/*,.heic,.pgm"})
+    )
+    confirmed = forms.BooleanField(label=gettext_lazy("Enrol them even if they look like someone else"), required=False)
 
     def clean(self) -> None:
         super().clean()
         if self.cleaned_data.get("consents") and not self.cleaned_data.get("wording"):
-            self.add_error("wording", "Say what they agreed to.")
+            self.add_error("wording", _("Say what they agreed to."))
         if self.cleaned_data.get("upload") and not (self.instance.consents or self.cleaned_data.get("consents")):
-            self.add_error("upload", "Nobody is enrolled without consent. Record it, and choose the photos again.")
+            self.add_error("upload", _("Nobody is enrolled without consent. Record it, and choose the photos again."))
 
 
 @admin.register(Person)
@@ -55,8 +59,8 @@ class PersonAdmin(Admin):
     readonly_fields = ["consent", "enrolled"]
     fieldsets = [
         (None, {"fields": DETAILS}),
-        ("Consent", {"fields": ["consent", "consents", "wording"]}),
-        ("Photos", {"fields": ["enrolled", "upload", "confirmed"]}),
+        (gettext_lazy("Consent"), {"fields": ["consent", "consents", "wording"]}),
+        (gettext_lazy("Photos"), {"fields": ["enrolled", "upload", "confirmed"]}),
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Person]:
@@ -73,7 +77,7 @@ class PersonAdmin(Admin):
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> Any:
         return queryset.matching(search_term), False
 
-    @admin.display(description="name", ordering="sort_name")
+    @admin.display(description=gettext_lazy("name"), ordering="sort_name")
     def full_name(self, person: Person) -> str:
         return person.name
 
@@ -82,11 +86,11 @@ class PersonAdmin(Admin):
         address = person.first_photo and reverse("photo", args=[person.first_photo])
         return format_html('<img class="face" src="{}" alt="" loading="lazy">', address) if address else ""
 
-    @admin.display(description="photos")
+    @admin.display(description=gettext_lazy("photos"))
     def photo_count(self, person: Any) -> int:
         return int(person.count or 0)
 
-    @admin.display(description="Enrolled")
+    @admin.display(description=gettext_lazy("Enrolled"))
     def enrolled(self, person: Person) -> str:
         return (
             render_to_string("admin/photos.html", {"person": person, "photos": person.photos.light()})
@@ -97,11 +101,11 @@ class PersonAdmin(Admin):
     def has_merge_permission(self, request: HttpRequest) -> bool:
         return policy.is_administrator(signed_in(request))
 
-    @admin.action(description="Merge the two selected people", permissions=["merge"])
+    @admin.action(description=gettext_lazy("Merge the two selected people"), permissions=["merge"])
     def merge_two(self, request: HttpRequest, people: QuerySet[Person]) -> HttpResponse | None:
         chosen = list(people.values_list("pk", flat=True)[:3])
         if len(chosen) != 2:
-            messages.error(request, "Tick exactly two people to merge.")
+            messages.error(request, _("Tick exactly two people to merge."))
             return None
         return redirect(reverse("merge", query={"person": chosen}))
 
@@ -137,20 +141,26 @@ class PersonAdmin(Admin):
             messages.error(request, str(refusal))
             return
         for name, problem in outcome.problems:
-            messages.warning(request, f"{name} was skipped. {problem}")
+            messages.warning(request, _("%(name)s was skipped. %(problem)s") % {"name": name, "problem": problem})
         if outcome.lookalikes:
             names = ", ".join(sorted(member.name for member in outcome.lookalikes))
             messages.error(
-                request, f"No photo was added: they look like {names}. If it is not them, tick the box and try again."
+                request,
+                _("No photo was added: they look like %(names)s. If it is not them, tick the box and try again.")
+                % {"names": names},
             )
         elif outcome.other_faces:
+            names = ", ".join(outcome.other_faces)
             messages.error(
                 request,
-                f"No photo was added: the face in {', '.join(outcome.other_faces)} is unlike their other photos. "
-                "If it is them, tick the box and try again.",
+                _(
+                    "No photo was added: the face in %(names)s is unlike their other photos. If it is them, tick the "
+                    "box and try again."
+                )
+                % {"names": names},
             )
         else:
-            messages.info(request, f"Photos added: {len(outcome.added)}.")
+            messages.info(request, _("Photos added: %(count)s.") % {"count": len(outcome.added)})
 
     def delete_model(self, request: HttpRequest, obj: Person) -> None:
         erase(obj, signed_in(request))

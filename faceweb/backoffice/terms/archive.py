@@ -5,6 +5,8 @@ from datetime import date, timedelta
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from faceweb.accounts.models import AuditEntry, User, audit
 from faceweb.core.errors import RefusedError
@@ -24,8 +26,8 @@ def archive(gallery: Gallery, by: User | None) -> None:
         return
     now, today = timezone.now(), gallery.today()
     if meeting := gallery.meetings.open_at(now).filter(held=True, starts__lte=now).first():
-        raise RefusedError(f"“{meeting}” is under way. Finish it first.")
-    set_cause(gallery.meetings.not_over(now), "in_archive", True, by, "The gallery was archived.")
+        raise RefusedError(_("“%(meeting)s” is under way. Finish it first.") % {"meeting": meeting})
+    set_cause(gallery.meetings.not_over(now), "in_archive", True, by, gettext_noop("The gallery was archived."))
     # Memberships go by the day, and those who missed today's meeting must stay absent from it.
     met_today = gallery.meetings.held().filter(day=today).exists()
     first_day_away = today + DAY if met_today else today
@@ -52,7 +54,7 @@ def bring_back(gallery: Gallery, by: User | None) -> int:
             _resume(period, *gallery.archived_periods[str(period.pk)])
     Gallery.objects.filter(pk=gallery.pk).update(archived=None, archived_periods={})
     gallery.refresh_from_db()
-    set_cause(gallery.meetings.all(), "in_archive", False, by, "The gallery was brought back.")
+    set_cause(gallery.meetings.all(), "in_archive", False, by, gettext_noop("The gallery was brought back."))
     members_changed.send(None, gallery=gallery, since=since, by=by)
     audit(by, AuditEntry.Action.GALLERY, f"Gallery {gallery.pk} was brought back from the archive.")
     return len({period.person_id for period in ended} - addable)

@@ -1,15 +1,19 @@
 """Deleting a gallery, and saying beforehand what goes and what stays."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
+from django.template.defaultfilters import pluralize
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from faceweb.accounts.models import AuditEntry, User, audit
 from faceweb.attendance.models import CheckIn, Mark, Tap
+from faceweb.backoffice.sample.people import unused_samples
 from faceweb.core.errors import RefusedError
-from faceweb.core.pages import counted
 from faceweb.galleries import policy
 from faceweb.galleries.models import Gallery
 from faceweb.history.models import Snapshot
@@ -25,40 +29,55 @@ class Losses:
     @property
     def goes(self) -> list[str]:
         gallery = self.gallery
-        marks = Mark.objects.filter(meeting__gallery=gallery).count()
+        counts: dict[str, Any] = {
+            _("Meetings"): gallery.meetings,
+            _("Meetings that were held"): gallery.meetings.held(),
+            _("Marks, with their history"): Mark.objects.filter(meeting__gallery=gallery),
+            _("Check-ins"): gallery.check_ins,
+            _("Periods of leave"): gallery.leave,
+            _("Entries in the history"): gallery.sightings,
+            _("Memberships"): gallery.memberships,
+            _("Groups"): gallery.groups,
+            _("Kiosks and keys"): gallery.keys.filter(revoked=None),
+        }
+        if gallery.is_sample:
+            counts[_("Sample students")] = unused_samples(gallery)
         return [
-            f"{counted(gallery.meetings.count(), 'meeting')}, of which {gallery.meetings.held().count():,} held",
-            f"{counted(marks, 'mark')}, with their history, and {counted(gallery.check_ins.count(), 'check-in')}",
-            counted(gallery.leave.count(), "period of leave", "periods of leave"),
-            counted(gallery.sightings.count(), "sighting"),
-            f"{counted(gallery.memberships.count(), 'membership')} and {counted(gallery.groups.count(), 'group')}",
-            counted(gallery.keys.filter(revoked=None).count(), "kiosk or key", "kiosks and keys"),
-            "Its timetable, days off, settings, model and unanswered invitations",
+            *(f"{label}: {rows.count()}" for label, rows in counts.items()),
+            _("Its timetable, days off, settings, model and unanswered invitations"),
         ]
 
     @property
     def stays(self) -> list[str]:
-        people = self.gallery.past_and_present()
+        people = self.gallery.past_and_present().exclude(pk__in=unused_samples(self.gallery))
         elsewhere = policy.current_memberships(Gallery.objects.exclude(pk=self.gallery.pk)).values("person")
-        photos, alone = Photo.objects.filter(person__in=people).count(), people.exclude(pk__in=elsewhere).count()
+        count, photos = people.count(), Photo.objects.filter(person__in=people).count()
+        alone, days = people.exclude(pk__in=elsewhere).count(), settings.KEEP_UNUSED_PHOTOS.days
         return [
-            f"{counted(people.count(), 'person', 'people')}, with their consent, accounts and marks in other galleries",
-            f"Their {counted(photos, 'photo')}. The photos of those in no other gallery ({alone:,}) are deleted "
-            f"within {settings.KEEP_UNUSED_PHOTOS.days} days, unless they join one",
-            "Staff's accounts, rooms and their kiosks, holidays and the audit log",
+            _("People, with their consent, accounts and marks in other galleries: %(count)s") % {"count": count},
+            _(
+                "Their photos: %(photos)s. The photos of those in no other gallery (%(alone)s) are deleted within "
+                "%(days)s days, unless they join one"
+            )
+            % {"photos": photos, "alone": alone, "days": days},
+            _("Staff's accounts, rooms and their kiosks, holidays and the audit log"),
         ]
 
 
 @transaction.atomic
 def delete_gallery(gallery: Gallery, by: User | None) -> None:
     if not policy.is_administrator(by):
-        raise RefusedError("Only an administrator can delete a gallery.")
+        raise RefusedError(_("Only an administrator can delete a gallery."))
     marks, number = Mark.objects.filter(meeting__gallery=gallery).count(), gallery.pk
     in_rooms = list(gallery.meetings.not_cancelled().filter(room__isnull=False, opens__lte=timezone.now()))
+    samples = unused_samples(gallery)
     _delete_evidence(gallery)
     gallery.delete()
-    announce(in_rooms, by, "Another gallery was deleted.")  # Meetings next to these were judged with them in mind.
-    audit(by, AuditEntry.Action.GALLERY, f"Gallery {number} was deleted, with {counted(marks, 'mark')}.")
+    samples.delete()  # Not an erasure: they are nobody, so there is nothing to remember or to suppress.
+    announce(
+        in_rooms, by, gettext_noop("Another gallery was deleted.")
+    )  # Meetings next to these were judged with them in mind.
+    audit(by, AuditEntry.Action.GALLERY, f"Gallery {number} was deleted, with {marks} mark{pluralize(marks)}.")
     transaction.on_commit(database.scrub)
 
 

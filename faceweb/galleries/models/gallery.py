@@ -15,6 +15,8 @@ from django.db.models import F
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.text import slugify
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from faceweb.accounts.models import User
 from faceweb.core.errors import RefusedError
@@ -25,11 +27,16 @@ from recognition import methods
 from recognition.matching.threshold import Strictness
 
 AUTOMATIC = "automatic"
+STRICTNESS_CHOICES = [
+    (Strictness.STANDARD.value, gettext_lazy("Standard")),
+    (Strictness.STRICT.value, gettext_lazy("Strict")),
+    (Strictness.STRICTEST.value, gettext_lazy("Strictest")),
+]
 
 
 def method_choices() -> list[tuple[str, str]]:
     named = [(name, f"{name} ({METHOD_SUMMARIES[name]})") for name in methods.METHODS]
-    return [(AUTOMATIC, "automatic (the best that is at hand)"), *named]
+    return [(AUTOMATIC, _("automatic (the best available)")), *named]
 
 
 def method_for(choice: str) -> methods.Method:
@@ -55,60 +62,91 @@ class GalleryQuerySet(models.QuerySet["Gallery"]):
 
 
 class Gallery(models.Model):
-    name = models.CharField(max_length=100, unique=True, help_text="A class, a team or a site.")
+    name = models.CharField(
+        gettext_lazy("name"), max_length=100, unique=True, help_text=gettext_lazy("A class, a team or a site.")
+    )
     sort_name = FoldedField("name")
     slug = models.SlugField(max_length=110, unique=True, editable=False)
-    time_zone = models.CharField(max_length=64, choices=time_zone_choices, default=site_time_zone)
-    method = models.CharField(max_length=20, choices=method_choices, default=AUTOMATIC)
-    strictness = models.CharField(
-        max_length=10,
-        choices=[(level.value, level.value.title()) for level in Strictness],
-        default=Strictness.STANDARD.value,
-        help_text="Each step makes naming a stranger ten times less likely, and says “unknown” a little more often.",
+    time_zone = models.CharField(
+        gettext_lazy("time zone"), max_length=64, choices=time_zone_choices, default=site_time_zone
     )
-    remote_check_in = models.BooleanField("allow members to check in from their own browser", default=False)
+    method = models.CharField(gettext_lazy("method"), max_length=20, choices=method_choices, default=AUTOMATIC)
+    strictness = models.CharField(
+        gettext_lazy("strictness"),
+        max_length=10,
+        choices=STRICTNESS_CHOICES,
+        default=Strictness.STANDARD.value,
+        help_text=gettext_lazy(
+            "Each step makes naming a stranger ten times less likely, and says “unknown” a little more often."
+        ),
+    )
+    remote_check_in = models.BooleanField(
+        gettext_lazy("allow members to check in from their own browser"), default=False
+    )
     faceless_check_in = models.BooleanField(
-        "let everyone check in without their face",
+        gettext_lazy("let everyone check in without their face"),
         default=False,
-        help_text="By PIN, badge, or the code on the screen alone. It helps those whom the camera misses, but a PIN "
-        "can be passed to a friend. Members who have declined, or have no photos, always may.",
+        help_text=gettext_lazy(
+            "By PIN, badge, or the code on the screen alone. It helps those whom the camera misses, but a PIN "
+            "can be passed to a friend. Members who have declined, or have no photos, always may."
+        ),
     )
     keep_unknown_faces = models.BooleanField(
-        "keep thumbnails of unknown faces for a day",
+        gettext_lazy("keep thumbnails of unknown faces for a day"),
         default=False,
-        help_text="It lets you give a missed sighting to a member, but it stores faces of people who never agreed.",
+        help_text=gettext_lazy(
+            "It lets you give a missed sighting to a member, but it stores faces of people who never agreed."
+        ),
     )
     check_out = models.BooleanField(
-        "ask people to check out",
+        gettext_lazy("ask people to check out"),
         default=False,
-        help_text="For work hours. Hours then run from check-in to check-out, and breaks do not count.",
+        help_text=gettext_lazy("For work hours. Hours then run from check-in to check-out, and breaks do not count."),
     )
     observes_holidays = models.BooleanField(
-        "cancel meetings on the site's holidays",
+        gettext_lazy("cancel meetings on the site's holidays"),
         default=True,
-        help_text="Untick it for a gallery that works through them, such as a warehouse.",
+        help_text=gettext_lazy("Untick it for a gallery that works through them, such as a warehouse."),
     )
     threshold = models.PositiveSmallIntegerField(
-        "required attendance, in per cent",
+        gettext_lazy("required attendance, in per cent"),
         null=True,
         blank=True,
         validators=[MinValueValidator(1), MaxValueValidator(100)],
-        help_text="Reports point out who is below it.",
+        help_text=gettext_lazy("The threshold. The home page and the reports point out who is under it."),
     )
-    staff = models.ManyToManyField(User, blank=True, related_name="galleries", limit_choices_to={"is_staff": True})
+    staff = models.ManyToManyField(
+        User,
+        verbose_name=gettext_lazy("staff"),
+        blank=True,
+        related_name="galleries",
+        limit_choices_to={"is_staff": True},
+    )
     assistants = models.ManyToManyField(
-        User, blank=True, related_name="assisted_galleries", help_text="They take attendance, and can do nothing else."
+        User,
+        verbose_name=gettext_lazy("assistants"),
+        blank=True,
+        related_name="assisted_galleries",
+        help_text=gettext_lazy("They take attendance, and can do nothing else."),
     )
-    archived = models.DateField(null=True, editable=False)  # from when it is kept only to be read
+    archived = models.DateField(
+        gettext_lazy("archived"), null=True, editable=False
+    )  # from when it is kept only to be read
     # The memberships that archiving ended, so that it can be undone: {row number: [first day, last day or None]}.
     archived_periods = models.JSONField(default=dict, editable=False)
+    is_sample = models.BooleanField(default=False, editable=False)
+    sample_people = models.JSONField(default=dict, editable=False)  # made with the sample class: {uuid: name}
     revision = models.PositiveBigIntegerField(default=0, editable=False)
 
     objects = GalleryQuerySet.as_manager()
 
     class Meta:
         ordering = ["sort_name"]
-        verbose_name_plural = "galleries"
+        verbose_name = gettext_lazy("gallery")
+        verbose_name_plural = gettext_lazy("galleries")
+        constraints = [
+            models.UniqueConstraint(name="one_sample_class", fields=["is_sample"], condition=models.Q(is_sample=True))
+        ]
 
     def __str__(self) -> str:
         return self.name
@@ -135,7 +173,9 @@ class Gallery(models.Model):
 
     def check_not_archived(self) -> None:
         if self.archived:
-            raise ArchivedError(f"“{self}” is archived, so it cannot be changed. Bring it back first.")
+            raise ArchivedError(
+                _("“%(gallery)s” is archived, so it cannot be changed. Bring it back first.") % {"gallery": self}
+            )
 
     @property
     def wanted_method(self) -> methods.Method:

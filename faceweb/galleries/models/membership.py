@@ -8,6 +8,8 @@ from typing import Any, Self, TypeVar
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import F, Q
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from faceweb.core.fields import FoldedField
 from faceweb.galleries.models.gallery import Gallery
@@ -25,8 +27,10 @@ class PeriodQuerySet(models.QuerySet[AnyPeriod]):
 
 
 class Period(models.Model):
-    since = models.DateField("member from", blank=True, help_text="Leave it empty for today.")
-    until = models.DateField("last day", null=True, blank=True)
+    since = models.DateField(
+        gettext_lazy("member from"), blank=True, help_text=gettext_lazy("Leave it empty for today.")
+    )
+    until = models.DateField(gettext_lazy("last day"), null=True, blank=True)
     # Ended before it had begun. The row stays, so that whoever removed the person by mistake can take them back.
     cancelled = models.BooleanField(default=False, editable=False)
 
@@ -38,28 +42,32 @@ class Period(models.Model):
 
 
 class Membership(Period):
-    gallery = models.ForeignKey(Gallery, models.CASCADE, related_name="memberships")
-    person = models.ForeignKey(Person, models.CASCADE, related_name="memberships")
+    gallery = models.ForeignKey(
+        Gallery, models.CASCADE, verbose_name=gettext_lazy("gallery"), related_name="memberships"
+    )
+    person = models.ForeignKey(Person, models.CASCADE, verbose_name=gettext_lazy("person"), related_name="memberships")
 
     objects = PeriodQuerySet.as_manager()
 
     class Meta:
+        verbose_name = gettext_lazy("membership")
+        verbose_name_plural = gettext_lazy("memberships")
         constraints = [
             models.UniqueConstraint(
                 name="one_open_membership",
                 fields=["gallery", "person"],
                 condition=Q(until=None),
-                violation_error_message="They are a member already.",
+                violation_error_message=gettext_lazy("They are a member already."),
             ),
             models.CheckConstraint(
                 name="membership_runs_forward",
                 condition=Q(until=None) | Q(until__gte=F("since")),
-                violation_error_message="The last day is before the first.",
+                violation_error_message=gettext_lazy("The last day is before the first."),
             ),
         ]
 
     def __str__(self) -> str:
-        return f"Membership {self.pk}"
+        return _("Membership %(number)s") % {"number": self.pk}
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         self.since = self.since or self.gallery.today()
@@ -67,14 +75,16 @@ class Membership(Period):
 
     def clean(self) -> None:
         if self.until and not self.since:
-            raise ValidationError("Give the first day too.")
+            raise ValidationError(_("Give the first day too."))
 
 
 class Group(models.Model):
     """Part of a gallery, such as a lab or a shift."""
 
     gallery = models.ForeignKey(Gallery, models.CASCADE, related_name="groups")
-    name = models.CharField(max_length=100, help_text="Such as “Lab A” or “Night shift”.")
+    name = models.CharField(
+        gettext_lazy("name"), max_length=100, help_text=gettext_lazy("Such as “Lab A” or “Night shift”.")
+    )
     sort_name = FoldedField("name")
 
     class Meta:
