@@ -262,4 +262,5 @@ def test_no_page_asks_more_queries_as_the_gallery_grows(gallery, meeting, ada, a
         see(each, ada, 1)
         decisions.decide(each, people, "present", administrator.user)
     assert queries() == few
+    assert few.pop("/") <= 19  # It counts seven kinds of things that wait.
     assert max(few.values()) <= 16
