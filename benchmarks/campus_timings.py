@@ -50,6 +50,7 @@ def gallery_pages(gallery: Gallery, meeting: Meeting, person: Person) -> Iterato
 
 def site_pages(gallery: Gallery, person: Person) -> Iterator[str]:
     yield from ("/", f"/people/{person.pk}/", f"/sightings/{gallery.sightings.values_list('pk', flat=True)[0]}/")
+    yield from ("/search/?q=person", "/waiting/meetings/", "/waiting/devices/", "/waiting/people/")
     yield from (f"/history/{query}" for query in (*HISTORY, f"?until={gallery.today() - timedelta(days=20)}"))
     own = (f"galleries/gallery/{gallery.pk}/change/", f"people/person/{person.pk}/change/", f"health/{gallery.slug}/")
     yield from (f"/admin/{page}" for page in (*STAFF_ADMIN, *own))

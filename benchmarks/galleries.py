@@ -47,7 +47,7 @@ def time_idle_cameras(site: Site, seconds: float) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--parts", nargs="+", default=["refresh", "sockets", "tasks", "erasure"])
+    parser.add_argument("--parts", nargs="+", default=["refresh", "sockets", "tasks", "home", "erasure"])
     parser.add_argument("--seconds", type=float, default=10, help="for each kind of socket")
     options = parser.parse_args()
     database = new_database() if os.environ.get("DATABASE_URL") else nullcontext("")

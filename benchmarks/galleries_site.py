@@ -16,9 +16,11 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from benchmarks.term import invent_people
+from benchmarks.timing import account, browser, fetch, timed
 from benchmarks.transactions import timing_transactions
-from faceweb.accounts.models import User
+from faceweb.accounts.models import Role, User
 from faceweb.attendance import marks
+from faceweb.attendance.models import Mark
 from faceweb.devices.models import Key, Room
 from faceweb.galleries.models import Gallery, Membership
 from faceweb.live import hub, situations
@@ -32,6 +34,7 @@ from faceweb.schedule.models import Meeting
 
 PEOPLE, MEMBERS = 1000, 50
 DAYS = range(-100, 100)  # on each of which every gallery meets. Today's meeting is open
+MEETINGS_IN_TERM = 30
 Credentials = dict[str, str]
 
 
@@ -113,6 +116,24 @@ def time_refresh() -> None:
 def time_tasks() -> None:
     for label, (path, interval) in settings.PERIODIC_TASKS.items():
         _report(f"{label}, every {interval} s", import_string(path), 3)
+
+
+def time_home() -> None:
+    """With a threshold, and the marks of a term, in every gallery."""
+    random, administrator = np.random.default_rng(0), account(Role.ADMINISTRATOR)
+    with transaction.atomic():
+        Gallery.objects.update(threshold=75)
+        for gallery in Gallery.objects.all():
+            held = list(gallery.meetings.over(timezone.now()).values_list("pk", flat=True)[:MEETINGS_IN_TERM])
+            Meeting.objects.filter(pk__in=held).update(held=True)
+            Mark.objects.bulk_create(
+                Mark(meeting_id=meeting, person_id=person, status="present" if random.random() < 0.85 else "absent")
+                for person in gallery.memberships.values_list("person", flat=True)
+                for meeting in held
+            )
+        for who, user in (("staff", User.objects.get(username="staff0")), ("an administrator", administrator)):
+            timed(f"the home page of {who}", partial(fetch, browser(user), "/"), 3)
+        transaction.set_rollback(True)
 
 
 def time_erasure() -> None:
