@@ -77,7 +77,7 @@ def test_twelve_courses_with_staff_and_300_invited_students_take_at_most_15_subm
             page.goto(link_for(mail, "lecturer2@example.org"))
             choose_password(page, "curie")
             press(page, "Create account")
-            expect(page.get_by_role("heading", level=2)).to_have_text(["Course C"])
+            expect(page.get_by_role("heading", level=3)).to_have_text(["Course C"])
             press(page, "Course C")
             press(page, "Timetable")
             press(page, "Lecture")
