@@ -20,6 +20,8 @@ from faceweb.galleries.models import Gallery
 from faceweb.recognisers import jobs
 from faceweb.recognisers.models import Job, ModelVersion
 
+SETTINGS: list[Any] = [(title, {"fields": names}) for title, names in SECTIONS]
+
 
 @admin.register(Gallery)
 class GalleryAdmin(Admin):
@@ -28,8 +30,8 @@ class GalleryAdmin(Admin):
     actions = ["retrain"]
     filter_horizontal = ["staff", "assistants"]
     delete_confirmation_template = delete_selected_confirmation_template = "admin/delete_galleries.html"
-    fieldsets: Any = [
-        *((title, {"fields": names}) for title, names in SECTIONS),
+    fieldsets = [
+        *SETTINGS,
         (gettext_lazy("Model"), {"fields": ["model_state"]}),
         (gettext_lazy("Staff"), {"fields": ["staff", "assistants"]}),
     ]
