@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from faceweb.core import wording
 from faceweb.galleries.models.gallery import Gallery
 from faceweb.people.models import Photo
 from recognition import methods
@@ -116,7 +117,7 @@ class Job(models.Model):
     @property
     def error_text(self) -> str:
         """Errors are stored in English. Our own are shown in the reader's language."""
-        return _(self.error) if self.error else ""
+        return wording.of_stored_error(_(self.error)) if self.error else ""
 
     @property
     def is_pending(self) -> bool:
