@@ -48,7 +48,3 @@ def refusals_shown(request: HttpRequest) -> Iterator[None]:
         yield
     except RefusedError as refusal:
         messages.error(request, str(refusal))
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
