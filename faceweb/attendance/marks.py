@@ -10,7 +10,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from faceweb.accounts.models import User
-from faceweb.attendance import evidence
+from faceweb.attendance import evidence, signals
 from faceweb.attendance.judging import facts
 from faceweb.attendance.judging.judge import judge
 from faceweb.attendance.models import CheckIn, Decision, Leave, Mark, MarkChange, Source
@@ -98,9 +98,11 @@ def _judge(meeting: Meeting, people: Collection[int] | None, by: User | None, ca
         neighbours=found.neighbours,
         in_doubt=in_doubt,
     )
-    if people is None:
-        _store_state(meeting, register)
-    return _store({meeting.pk: register}, people, by, cause)
+    has_closed = people is None and _store_state(meeting, register)
+    changed = _store({meeting.pk: register}, people, by, cause)
+    if has_closed:
+        signals.meeting_closed.send(None, meeting=meeting.pk)
+    return changed
 
 
 def _settled(meetings: list[Meeting], people: Collection[int]) -> list[Meeting]:
@@ -126,18 +128,23 @@ def _store(registers: dict[int, facts.Register], people: Collection[int] | None,
         # A camera that sees someone once more moves their times; that alone is no news.
         if by or cause or _summary(before.get(place)) != _summary(after.get(place))
     ]
-    return len(MarkChange.objects.bulk_create(logged))
+    if logged:
+        signals.marks_changed.send(None, changes=MarkChange.objects.bulk_create(logged))
+    return len(logged)
 
 
 def _summary(mark: facts.Mark | None) -> object:
     return mark and (mark.status, mark.source, mark.reason, mark.left)
 
 
-def _store_state(meeting: Meeting, register: facts.Register) -> None:
+def _store_state(meeting: Meeting, register: facts.Register) -> bool:
+    """Returns whether that closes a meeting that was held."""
     state = Meeting.State.CLOSED if register.is_over else Meeting.State.OPEN
     state = Meeting.State.TO_CONFIRM if register.to_confirm else state
-    if (meeting.state, meeting.held) != (state, register.held):
-        Meeting.objects.filter(pk=meeting.pk).update(state=state, held=register.held)
+    if (meeting.state, meeting.held) == (state, register.held):
+        return False
+    Meeting.objects.filter(pk=meeting.pk).update(state=state, held=register.held)
+    return state == Meeting.State.CLOSED and register.held
 
 
 def _store_marks(marks: dict[tuple[int, int], facts.Mark | None]) -> None:
