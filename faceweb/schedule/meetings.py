@@ -105,14 +105,14 @@ def edit(meeting: Meeting, details: dict[str, Any], groups: Collection[Group], b
 
 
 @transaction.atomic
-def set_cancelled(meeting: Meeting, cancelled: bool, by: User) -> None:
+def set_cancelled(meeting: Meeting, cancelled: bool, by: User | None) -> None:
     Meeting.objects.filter(pk=meeting.pk).update(cancelled_by_hand=cancelled)
     cause = gettext_noop("The meeting was cancelled.") if cancelled else gettext_noop("The meeting was restored.")
     announce([meeting], by, cause)
 
 
 @transaction.atomic
-def close(meeting: Meeting, by: User) -> None:
+def close(meeting: Meeting, by: User | None) -> None:
     """Staff say that it was held and is over, so whoever has no mark is absent."""
     meeting, now = locked(meeting), timezone.now()
     if meeting.cancelled or not meeting.has_started:
