@@ -32,7 +32,7 @@ def check_settings(**_: Any) -> list[checks.CheckMessage]:
         "REDIS_URL is set without DATABASE_URL, so workers on other machines cannot see this site's data.": (
             settings.REDIS_URL and not on_postgresql
         ),
-        f"FACEWEB_WEIGHTS_DIR lacks a sound {YUNET.name} or {SFACE.name}, so the method sface is not available.": (
+        f"FACEWEB_WEIGHTS_DIR has no intact {YUNET.name} or {SFACE.name}, so the method sface is not available.": (
             settings.WEIGHTS_DIR != settings.DATA_DIR / "weights"
             and not all(file.is_in(settings.WEIGHTS_DIR) for file in (YUNET, SFACE))
         ),

@@ -74,7 +74,7 @@ class Https:
         address = f"[{host}]" if ":" in host else host
         if address != self.address and not self.authority.permits(host):
             logger.warning(
-                "Browsers will warn at this machine's address, which the site's certificate may not vouch for. "
+                "Browsers will warn at this machine's address, which the site's certificate does not cover. "
                 "Delete %s, start again, and install the new certificate on every device.",
                 authority_file(),
             )

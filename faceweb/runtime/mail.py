@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import re
 import smtplib
 import time
 from datetime import timedelta
@@ -11,6 +12,7 @@ from uuid import UUID
 from django.core import mail
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext, gettext_noop
 
 from faceweb.runtime.models import Email
 
@@ -46,6 +48,13 @@ def send_queued() -> None:
 def abandon_queued(problem: str) -> None:
     waiting = Email.objects.filter(state__in=[Email.State.QUEUED, Email.State.SENDING])
     waiting.update(state=Email.State.FAILED, problem=problem, **WIPED)
+
+
+def problem_in_words(problem: str) -> str:
+    """A stored problem, which is in English, in the reader's language."""
+    if code := re.search(r"\d{3}", problem):
+        return gettext(problem.replace(code[0], "%(code)s")) % {"code": code[0]}
+    return problem and gettext(problem)
 
 
 def _send(email: Email, server: Any) -> bool:
@@ -84,10 +93,11 @@ def _reply_code(error: Exception) -> int:
 def _cause(error: Exception) -> str:
     """In our own words, since the server's may repeat the address."""
     if isinstance(error, smtplib.SMTPAuthenticationError):
-        return "The mail server did not accept the site's user name and password."
+        return gettext_noop("The mail server did not accept the site's user name and password.")
     if isinstance(error, ValueError):
-        return "The address is not valid."
+        return gettext_noop("The address is not valid.")
     if not (code := _reply_code(error)):
-        return "The mail server cannot be reached."
-    what = "address" if isinstance(error, smtplib.SMTPRecipientsRefused) else "message"
-    return f"The mail server refused the {what} (code {code})."
+        return gettext_noop("The mail server cannot be reached.")
+    if isinstance(error, smtplib.SMTPRecipientsRefused):
+        return gettext_noop("The mail server refused the address (code %(code)s).") % {"code": code}
+    return gettext_noop("The mail server refused the message (code %(code)s).") % {"code": code}

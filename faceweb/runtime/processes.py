@@ -96,7 +96,7 @@ class ChildProcess(WebProcess):
             )
         ours.setblocking(False)
         self._channel = ours
-        self._loop.add_reader(ours, self._hear, ours)
+        self._loop.add_reader(ours, self._on_signal, ours)
 
     def send(self, connection: socket.socket) -> bool:
         """Returns False if the process cannot be started, has just died, or is far behind."""
@@ -124,7 +124,7 @@ class ChildProcess(WebProcess):
             self._channel.close()
             self._channel = None
 
-    def _hear(self, channel: socket.socket) -> None:
+    def _on_signal(self, channel: socket.socket) -> None:
         self.is_ready = False
         with suppress(ConnectionResetError):
             self.is_ready = bool(channel.recv(len(SIGNAL)))

@@ -71,7 +71,7 @@ class WebServer:
             # Daphne drops a larger message without a word, so leave room for the reader to explain.
             websocket_max_message_size=4 * MAX_FRAME_BYTES,
             websocket_max_frame_size=4 * MAX_FRAME_BYTES,
-            # With --lan, clients reach us directly, so nobody vouches for the header.
+            # With --lan, clients reach us directly, so the header cannot be trusted.
             proxy_forwarded_address_header=FORWARDED_FOR if settings.BEHIND_PROXY and not https else None,
         )
         self._daphne.endpoints = []  # Daphne insists on one, but an endpoint's certificate cannot change.

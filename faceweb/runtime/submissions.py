@@ -17,6 +17,7 @@ from django.db import Error, IntegrityError, connection, transaction
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext_lazy as _
 
 from faceweb.core.error_pages import Problem, answer
 from faceweb.runtime.models import Submission
@@ -24,10 +25,12 @@ from faceweb.runtime.models import Submission
 MAX_RUNNING = timedelta(minutes=2)  # after which the first is taken to have died with its process
 REDIRECT_KEPT = timedelta(minutes=10)  # A reload does not repeat it; only a double tap or a lost answer does.
 PAGE_KEPT = timedelta(hours=1)
-FACT_KEPT = timedelta(days=30)  # that a page was given, for a tab that is reloaded much later
+RECORD_KEPT = timedelta(days=30)  # without its page, for a tab that is reloaded much later
 POLL_SECONDS = 0.05
 
-ALREADY_SENT = Problem(409, "refused", "This form was already sent", "It was carried out then, and is not repeated.")
+ALREADY_SENT = Problem(
+    409, "refused", _("This form was already sent"), _("It was handled the first time, so nothing was done twice.")
+)
 
 
 class SubmitOnce:
@@ -97,7 +100,7 @@ def _claim(row: dict[str, str]) -> bool:
         return False
     try:
         with transaction.atomic():
-            # After the same page has sent something else, the earlier content is a new wish, and no repeat.
+            # After the same page has sent something else, the earlier content is a new request, not a repeat.
             earlier = Submission.objects.filter(form=row["form"])
             earlier.filter(is_answered=True).exclude(content=row["content"]).delete()
             earlier.exclude(at__lte=now + MAX_RUNNING, expires__gte=now).delete()
@@ -120,7 +123,7 @@ def _remember(request: HttpRequest, response: HttpResponse, row: dict[str, str],
         "cookies": [cookie.OutputString() for cookie in response.cookies.values()],
         "content": response.content.decode("latin-1"),
     }
-    expires = timezone.now() + (REDIRECT_KEPT if is_redirect else FACT_KEPT)
+    expires = timezone.now() + (REDIRECT_KEPT if is_redirect else RECORD_KEPT)
     submission.update(is_answered=True, answer=seal.encrypt(json.dumps(saved).encode()), expires=expires)
 
 

@@ -5,13 +5,14 @@ from datetime import timedelta
 from typing import TypeVar
 
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from faceweb.core.errors import RefusedError
 from faceweb.runtime.models import Guess
 
 Value = TypeVar("Value")
 
-LONGEST_WINDOW = timedelta(days=1)
+MAX_WINDOW = timedelta(days=1)
 
 
 def throttled(source: str, limits: Mapping[timedelta, int], check: Callable[[], Value | None]) -> Value | None:
@@ -24,12 +25,17 @@ def throttled(source: str, limits: Mapping[timedelta, int], check: Callable[[], 
     for window, limit in sorted(limits.items(), reverse=True):
         if theirs.filter(at__range=(now - window, now)).count() > limit:
             guess.delete()
-            wait = "a minute" if window <= timedelta(minutes=1) else "a while"
-            raise RefusedError(f"There have been too many wrong tries. Wait {wait}, or ask the staff to mark you.")
+            raise RefusedError(_too_many_tries(window))
     if (found := check()) is not None:
         guess.delete()
     return found
 
 
+def _too_many_tries(window: timedelta) -> str:
+    if window <= timedelta(minutes=1):
+        return gettext("There have been too many wrong tries. Wait a minute, or ask the staff to mark you.")
+    return gettext("There have been too many wrong tries. Wait a while, or ask the staff to mark you.")
+
+
 def forget_old() -> None:
-    Guess.objects.filter(at__lt=timezone.now() - LONGEST_WINDOW).delete()
+    Guess.objects.filter(at__lt=timezone.now() - MAX_WINDOW).delete()

@@ -59,9 +59,9 @@ class Spool:
                 HTTPStatus.SERVICE_UNAVAILABLE, "busy", "Other large uploads are under way. Try again in a minute."
             )
         if self._sizes and not self._watch:  # Ours may be stalled when another process needs the room.
-            self._watch = asyncio.get_running_loop().call_later(POLL_SECONDS, self._look_again)
+            self._watch = asyncio.get_running_loop().call_later(POLL_SECONDS, self._check_again)
 
-    def _look_again(self) -> None:
+    def _check_again(self) -> None:
         self._watch = None
         self._make_room()
 
