@@ -3,7 +3,6 @@
 import json
 from typing import Any
 
-import numpy as np
 from django.conf import settings
 
 from faceweb.core import wording
@@ -11,19 +10,29 @@ from faceweb.live import lookups
 from faceweb.live.session import Reply, Session, SharedQueries
 from faceweb.live.visitor import Visitor
 from faceweb.recognisers.model_pictures import data_url
+from faceweb.studio.demo import LESSON_PHOTOS, Demo, Guess
 from recognition import methods
 from recognition.descriptors.wavelet_svd import bands_picture
 from recognition.finders.average_face import inner_face
 from recognition.images import Frame, UnusableImageError
-from recognition.matching.model import Model
 from recognition.picture import Picture
-from recognition.pipeline import Pipeline
 from recognition.portraits import Portrait, portrait_of
 from recognition.trace import Trace
 from recognition.tracking import Track, Tracker
 
-LESSON_PHOTOS = 6
-NAME = "You"
+OPTIONS = {"method", "explain", "learn", "relearn"}
+MAX_OPTIONS_LENGTH = 200
+
+
+def _face_json(guess: Guess) -> Reply:
+    track = guess.track
+    return {
+        "box": track.face.box.rounded(),
+        "track": track.id,
+        "person": guess.person,
+        "settled": track.settled,
+        "unsure": guess.is_unsure,
+    }
 
 
 class Studio(Session):
@@ -32,10 +41,10 @@ class Studio(Session):
     def __init__(self, visitor: Visitor) -> None:
         super().__init__(visitor)
         self._options: dict[str, Any] = {}
-        self._explain = self._learning = False
+        self._explain = self._learning = self._knows_face = False
         self._portraits: list[Portrait] = []
         self._method = methods.best_method(settings.WEIGHTS_DIR).name
-        self._tracker: Tracker | None = None
+        self._demo: Demo | None = None
 
     def refresh(self, queries: SharedQueries) -> bool:
         user = lookups.user(queries, self.visitor)
@@ -44,10 +53,10 @@ class Studio(Session):
 
     def instruct(self, text: str) -> bool:
         try:
-            options = json.loads(text[:200])
+            options = json.loads(text[:MAX_OPTIONS_LENGTH])
         except ValueError:
             return False
-        if not isinstance(options, dict) or not set(options) <= {"method", "explain", "learn", "relearn"}:
+        if not isinstance(options, dict) or not set(options) <= OPTIONS:
             return False
         method = methods.METHODS.get(str(options.get("method", self._method)))
         if method is None or not method.is_available(settings.WEIGHTS_DIR):
@@ -56,44 +65,46 @@ class Studio(Session):
         return True
 
     def answer(self, frame: Frame) -> Reply:
-        tracker = self._obey()
-        hint = self._learn(frame, tracker) if self._learning else ""
+        demo = self._apply_options()
+        hint = self._learn(frame, demo) if self._learning else ""
         trace = Trace() if self._explain else None
-        tracks = tracker.step(frame, trace)
-        faces = [{"box": t.face.box.rounded(), "track": t.id, "person": t.person, "settled": t.settled} for t in tracks]
-        lesson = {"taken": len(self._portraits), "wanted": LESSON_PHOTOS, "learning": self._learning, "hint": hint}
-        reply = {"faces": faces, "method": self._method, "lesson": lesson}
-        return reply | {"stages": self._stages(frame, tracks, trace, tracker)} if trace else reply
+        guesses = demo.step(frame, trace)
+        lesson = {
+            "taken": len(self._portraits),
+            "wanted": LESSON_PHOTOS,
+            "learning": self._learning,
+            "knows_face": self._knows_face,
+            "hint": hint,
+        }
+        reply: Reply = {"faces": [_face_json(guess) for guess in guesses], "method": self._method, "lesson": lesson}
+        if trace:
+            reply["stages"] = self._stages(frame, [guess.track for guess in guesses], trace, demo.tracker)
+        return reply
 
-    def _obey(self) -> Tracker:
+    def _apply_options(self) -> Demo:
         options, self._options = self._options, {}
         self._explain = bool(options.get("explain", self._explain))
+        self._method = options.get("method", self._method)
         if "learn" in options:
             self._portraits, self._learning = [], bool(options["learn"])
-        if self._tracker is None or options.get("method", self._method) != self._method:
-            self._method = options.get("method", self._method)
-            pipeline = methods.load(self._method, settings.WEIGHTS_DIR)
-            self._tracker = Tracker(pipeline, self._model(pipeline))
+        if self._demo is None or self._demo.method != self._method:
+            self._demo = Demo(self._method, settings.WEIGHTS_DIR)
+            self._knows_face = self._demo.teach([] if self._learning else self._portraits)
         elif "learn" in options:
-            self._tracker.use(None)
+            self._knows_face = self._demo.teach([])
         if options.get("relearn"):
-            self._tracker.watcher.relearn()
-        return self._tracker
+            self._demo.tracker.watcher.relearn()
+        return self._demo
 
-    def _learn(self, frame: Picture, tracker: Tracker) -> str:
+    def _learn(self, frame: Picture, demo: Demo) -> str:
         try:
             self._portraits.append(portrait_of(frame, methods.best_finder(settings.WEIGHTS_DIR), is_upright=True))
         except UnusableImageError as error:
             return wording.of_error(error)
         if len(self._portraits) == LESSON_PHOTOS:
             self._learning = False
-            tracker.use(self._model(tracker.pipeline))
+            self._knows_face = demo.teach(self._portraits)
         return ""
-
-    def _model(self, pipeline: Pipeline) -> Model | None:
-        described = (pipeline.describe_known(portrait.picture, portrait.box) for portrait in self._portraits)
-        vectors = [vector for vector in described if vector is not None]
-        return Model.fit(pipeline.population, np.array(vectors), [NAME] * len(vectors)) if vectors else None
 
     def _stages(self, frame: Picture, tracks: list[Track], trace: Trace, tracker: Tracker) -> Reply:
         face = max((track.face for track in tracks), key=lambda face: face.box.area, default=None)

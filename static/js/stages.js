@@ -1,6 +1,10 @@
 // The pictures, plots and times of each stage.
 
+import { fill, gettext } from "./words.js";
+
 const SVG = "http://www.w3.org/2000/svg";
+const MIN_BAR = 8; // per cent of a plot's height
+const MAX_BAR = 95;
 
 function figure(container, name, tag) {
   let found = [...container.children].find((each) => each.dataset.name === name);
@@ -15,13 +19,14 @@ function figure(container, name, tag) {
 }
 
 function plot(svg, { values, chosen }) {
-  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const low = Math.min(...values);
+  const range = Math.max(...values) - low || 1;
   svg.setAttribute("class", "chart");
   svg.setAttribute("viewBox", `0 0 ${values.length} 100`);
   svg.setAttribute("preserveAspectRatio", "none");
   const bars = values.map((value, x) => {
     const bar = document.createElementNS(SVG, "rect");
-    const height = 8 + (87 * (value - low)) / (high - low || 1);
+    const height = MIN_BAR + ((MAX_BAR - MIN_BAR) * (value - low)) / range;
     const attributes = { x, y: 100 - height, width: 0.9, height, class: chosen[x] ? "chosen" : "" };
     for (const [name, text] of Object.entries(attributes)) bar.setAttribute(name, text);
     return bar;
@@ -35,5 +40,7 @@ export function drawStages(container, { pictures, plots }) {
 }
 
 export function inWords(milliseconds) {
-  return Object.entries(milliseconds).map(([stage, time]) => `${stage} ${time.toFixed(1)} ms`).join(" · ");
+  const number = new Intl.NumberFormat(document.documentElement.lang, { minimumFractionDigits: 1 });
+  const describe = ([stage, time]) => fill(gettext("%(stage)s: %(time)s ms"), { stage, time: number.format(time) });
+  return Object.entries(milliseconds).map(describe).join(" · ");
 }

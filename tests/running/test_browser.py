@@ -199,22 +199,28 @@ def test_from_an_invitation_to_a_remote_check_in(site, browse, tmp_path):
 def test_a_guest_teaches_it_their_face_and_sees_how_it_works(site, browse, tmp_path):
     page = browse([faces.scene(faces.astronaut())])
     page.goto(f"{site.serve().url}/try/")
-    press(page, "Start the camera")
-    expect(page.locator(".box")).to_have_count(1)
     press(page, "Teach it my face")
     expect(page.locator(".box.named")).to_have_text("You")
+    expect(page.locator(".box")).to_have_count(1)
+    press(page, "Forget me")
+    expect(page.locator("#memory")).to_have_text("It has forgotten your face.")
+    expect(page.locator(".box.named")).to_have_count(0)
+    press(page, "Teach it my face")
+    expect(page.locator("#memory")).to_contain_text("It knows your face.")
 
     cv2.imwrite(str(tmp_path / "hopper.png"), faces.scene(faces.hopper()))
     page.locator("#file").set_input_files(tmp_path / "hopper.png")
     expect(page.locator(".box.unknown")).to_be_visible()
     page.get_by_label("See how it works").check()
-    page.get_by_label("Method").select_option("fisherfaces")
+    page.get_by_role("radio", name="fisherfaces From the first").check()
     for part in (".of-skin", ".of-eyes", ".of-face", "#inset"):
         expect(page.locator(part).first).to_be_visible()
     for caption in ("Foreground", "Skin likelihood", "Cleaned mask", "ears pruned", "against face height", "find"):
         expect(page.locator("#workings")).to_contain_text(caption)
-    page.get_by_label("Method").select_option("wavelet-svd")
+    page.get_by_role("radio", name="wavelet-svd").check()
     expect(page.get_by_text("Wavelet bands")).to_be_visible()
+    site.server.terminate()
+    expect(page.locator("#memory")).to_have_text("The connection ended, so it has forgotten your face.")
 
 
 def test_each_camera_problem_has_a_plain_message(site, browse):

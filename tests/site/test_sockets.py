@@ -186,8 +186,8 @@ def test_a_guest_meets_no_gallery_and_leaves_nothing_behind(server, meeting):
         assert "stages" not in guest.show(ADA)
         guest.socket.send(json.dumps({"learn": True}))
         assert guest.wait_for(ADA, "person") == "You"
-        for wish in ("[]", '{"method": "sface"}', '{"method": {}}', '{"gallery": "physics"}'):
-            guest.socket.send(wish)
+        for options in ("[]", '{"method": "sface"}', '{"method": {}}', '{"gallery": "physics"}'):
+            guest.socket.send(options)
             assert "error" in json.loads(guest.socket.recv(10))
     with server.camera("try") as next_guest:
         assert {face["person"] for face in next_guest.film([ADA] * 3)} == {None}
