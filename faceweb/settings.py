@@ -151,6 +151,8 @@ INSTALLED_APPS = [
     "django.forms",
     "axes",
     "django_htmx",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -252,6 +254,15 @@ SPECTACULAR_SETTINGS = {
     "VERSION": "1",
     "COMPONENT_SPLIT_REQUEST": True,
     "POSTPROCESSING_HOOKS": [],
+    "SORT_OPERATIONS": False,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {
+        "deepLinking": False,  # It would put links inside buttons, which screen readers cannot use.
+        "defaultModelsExpandDepth": -1,
+        "defaultModelExpandDepth": 4,
+        "syntaxHighlight": False,
+        "validatorUrl": None,
+    },
     "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
     "SCHEMA_PATH_PREFIX": "/api/v1/(galleries/{slug}/(?=.))?",
 }

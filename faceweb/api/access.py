@@ -21,6 +21,10 @@ class KeyAuthentication(BaseAuthentication):
         return "Bearer"
 
 
+def scope_needed(view: Any, method: str | None) -> Key.Scope:
+    return view.scope or (Key.Scope.READ if method in SAFE_METHODS else Key.Scope.WRITE)
+
+
 class WithinScope(BasePermission):
     def has_permission(self, request: Request, view: Any) -> bool:
         key = request.auth
@@ -30,6 +34,6 @@ class WithinScope(BasePermission):
             raise exceptions.NotFound
         if request.method not in SAFE_METHODS:
             key.gallery.check_not_archived()
-        needed = view.scope or (Key.Scope.READ if request.method in SAFE_METHODS else Key.Scope.WRITE)
+        needed = scope_needed(view, request.method)
         self.message = f"This needs a key with the scope “{needed}”."
         return Key.FOR_PROGRAMS.index(key.scope) >= Key.FOR_PROGRAMS.index(needed)

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import SuspiciousOperation
-from django.http import Http404
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
 from rest_framework import exceptions, views
 from rest_framework.response import Response
 
@@ -33,5 +35,15 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     if response is not None and isinstance(error, exceptions.APIException):
         fields = error.detail if isinstance(error.detail, dict) else {}
         message = "Some fields are wrong." if fields else str(error.detail)
-        response.data = {"error": {"code": error.default_code, "message": message, "fields": fields}}
+        response.data = body(error.default_code, message, fields)
     return response
+
+
+@login_not_required
+@csrf_exempt
+def not_found(request: HttpRequest) -> HttpResponse:
+    return JsonResponse(body("not_found", "There is no such address.", {}), status=404)
+
+
+def body(code: str, message: str, fields: dict[str, Any]) -> dict[str, Any]:
+    return {"error": {"code": code, "message": message, "fields": fields}}

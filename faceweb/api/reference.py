@@ -1,20 +1,26 @@
-"""The OpenAPI document, and a page that is drawn from it."""
+"""The OpenAPI document, and its viewer."""
 
 from functools import cache
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
-from django.views.decorators.csrf import csrf_exempt
 from drf_spectacular.generators import SchemaGenerator
+from drf_spectacular.views import SpectacularSwaggerSplitView
 
-from faceweb.api.schema import ERRORS
+INTRODUCTION = """\
+Send `Authorization: Bearer KEY`, with a key from a gallery's Devices page or from `faceweb create_key`. A key opens one
+gallery. Its scope is `identify`, `read` or `write`, and each includes those before it.
+
+A list comes newest first; follow `next` for more. Send a photo as multipart form data, and everything else as JSON.
+
+Open an operation to see its scope and an example. **Schema**, beside the example, lists the fields."""
 
 
 @cache
 def document() -> dict[str, Any]:
     generated: dict[str, Any] = SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
+    generated["info"]["description"] = INTRODUCTION
     return generated
 
 
@@ -23,37 +29,9 @@ def openapi(request: HttpRequest) -> HttpResponse:
     return JsonResponse(document())
 
 
-def _fields(body: dict[str, Any] | None) -> dict[str, Any]:
-    """The properties of a body's schema; for a page of results, those of one result."""
-    content = (body or {}).get("content", {})
-    schema = next(iter(content.values()))["schema"] if content else {}
-    while reference := schema.get("$ref"):
-        schema = document()["components"]["schemas"][reference.rpartition("/")[2]]
-        schema = schema["properties"].get("results", {}).get("items", schema)
-    return dict(schema.get("properties", {}))
+class Viewer(SpectacularSwaggerSplitView):
+    """Swagger UI. This form of it has no inline script, so it needs no exception to the content security policy."""
 
-
-@login_not_required
-def reference(request: HttpRequest) -> HttpResponse:
-    operations = [
-        {
-            "verb": verb.upper(),
-            "path": path,
-            "summary": operation["summary"],
-            "bodies": {
-                "Send": _fields(operation.get("requestBody")),
-                "Get": _fields(min(operation["responses"].items())[1]),
-            },
-        }
-        for path, verbs in document()["paths"].items()
-        for verb, operation in verbs.items()
-    ]
-    return render(request, "api/reference.html", {"operations": operations, "errors": ERRORS})
-
-
-@login_not_required
-@csrf_exempt
-def not_found(request: HttpRequest) -> HttpResponse:
-    return JsonResponse(
-        {"error": {"code": "not_found", "message": "There is no such address.", "fields": {}}}, status=404
-    )
+    authentication_classes = []
+    url_name = "openapi"
+    template_name = "api/reference.html"

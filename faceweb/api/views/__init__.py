@@ -1,0 +1,1 @@
+"""Each view checks its input and calls the function that the pages call."""
