@@ -39,6 +39,7 @@ from faceweb.privacy.decisions import (
 )
 from faceweb.privacy.salvage import salvage_decisions
 from faceweb.privacy.scratch import scratch_folder
+from faceweb.privacy.signals import backup_restored
 from faceweb.runtime import database, schema
 
 ENTRY = "faceweb.sqlite3"
@@ -51,6 +52,7 @@ NOT_RESTORED = (
     "enrolment.Draft",
     "enrolment.DraftPhoto",
     "enrolment.DraftFace",
+    "api.Delivery",
 )
 
 
@@ -174,6 +176,7 @@ def _replace_rows(decisions: Rows, audit_detail: str) -> None:
     _copy_tables(ALIAS, DEFAULT_DB_ALIAS)
     ContentType.objects.clear_cache()
     redo_decisions(decisions)
+    backup_restored.send(None)
     audit(None, AuditEntry.Action.RESTORE, audit_detail)
 
 
