@@ -32,6 +32,7 @@ MAX_GUESTS: int = number("FACEWEB_MAX_GUESTS", 4)
 GUEST_SECONDS: int = number("FACEWEB_GUEST_SECONDS", 300)
 MAX_CAMERAS: int = number("FACEWEB_MAX_CAMERAS", 200)
 MAX_UPLOAD_BYTES: int = number("FACEWEB_MAX_UPLOAD_MB", 512) * 2**20
+WEBHOOKS_ALLOW_PRIVATE: bool = flag("FACEWEB_WEBHOOKS_ALLOW_PRIVATE", False)
 
 KEEP_UNKNOWN_FACES = timedelta(days=1)
 KEEP_THUMBNAILS = timedelta(days=number("FACEWEB_KEEP_THUMBNAILS_DAYS", 30))
@@ -120,6 +121,8 @@ PERIODIC_TASKS = {
     "Resuming ZIP imports": ("faceweb.enrolment.tasks.sweep", 15),
     "Telling staff of new photos": ("faceweb.enrolment.approval.alerts.send_due", 300),
     "Sending email": ("faceweb.runtime.mail.send_queued", 2),
+    "Sending webhooks": ("faceweb.api.tasks.sweep", 2),
+    "Deleting old webhook messages": ("faceweb.api.tasks.prune", 600),
 }
 
 # Django

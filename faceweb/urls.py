@@ -7,7 +7,7 @@ from faceweb.studio.urls import sockets as studio
 
 APPS = (
     *("runtime", "accounts", "galleries", "recognisers", "devices", "enrolment", "schedule", "history"),
-    *("attendance", "reports", "privacy", "live", "studio", "staff", "sso", "backoffice"),
+    *("attendance", "reports", "privacy", "live", "studio", "staff", "sso", "api.webhooks", "backoffice"),
 )
 
 urlpatterns = [

@@ -1,1 +1,1 @@
-"""REST, under /api/v1/."""
+"""REST, under /api/v1/, and webhooks."""

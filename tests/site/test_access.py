@@ -8,6 +8,7 @@ from websockets.exceptions import InvalidStatus
 
 from faceweb.accounts.first_run import setup_token
 from faceweb.accounts.models import AuditEntry, User
+from faceweb.api.models import Webhook
 from faceweb.attendance import decisions
 from faceweb.devices.models import Key, Room
 from faceweb.enrolment.models import DraftPhoto
@@ -53,6 +54,8 @@ def addresses(gallery, alan, owner):
         "devices": Key.objects.get(),
         "import": draft,
         "groups": gallery.groups.create(name="Alan's lab"),
+        "webhooks": Webhook.objects.create(url="http://127.0.0.1/Alan"),
+        "leave": gallery.leave.create(person=alan, first_day=meeting.day, last_day=meeting.day, reason="Ill"),
         "rooms": Room.objects.create(name="Alan's room"),
     }
     in_zip = DraftPhoto.objects.create(draft=draft, may_be_new=True, ready=True, data=photo.jpeg, box=photo.box)

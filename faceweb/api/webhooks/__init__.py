@@ -1,0 +1,1 @@
+"""Telling other programs of marks and closed meetings, as standardwebhooks.com describes."""
