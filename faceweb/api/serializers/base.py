@@ -13,7 +13,7 @@ EARLIEST_DAY, LATEST_DAY = date(2, 1, 1), date(9998, 12, 31)
 
 
 def example(*, answer: dict[str, Any] | None = None, request: dict[str, Any] | None = None) -> Callable[[Kind], Kind]:
-    examples = [OpenApiExample("Answer", answer, response_only=True)] if answer else []
+    examples = [OpenApiExample("Answer", answer, response_only=True, status_codes=[200, 201, 202])] if answer else []
     examples += [OpenApiExample("Request", request, request_only=True)] if request else []
     return extend_schema_serializer(examples=examples)
 
