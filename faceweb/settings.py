@@ -1,22 +1,23 @@
 """Every setting has a safe default, and the environment overrides it. docs/settings.md lists them."""
 
+import os
 import secrets
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
 
 import django_stubs_ext
-import environ
 import platformdirs
 import tzlocal
 
 from faceweb.core import service_urls
-from faceweb.core.environment import flag, number, secret, time_zone
 from faceweb.core.private_files import kept
+from faceweb.core.strict_env import StrictEnv
 
 django_stubs_ext.monkeypatch()
-env = environ.Env()
+env = StrictEnv()
 
 PACKAGE = Path(__file__).parent
 # A wheel holds the templates and static files inside the package; a checkout holds them beside it.
@@ -25,25 +26,25 @@ RESOURCES = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 DATA_DIR = Path(env.str("FACEWEB_DATA_DIR", "") or platformdirs.user_data_dir("faceweb")).expanduser().resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 WEIGHTS_DIR = Path(env.str("FACEWEB_WEIGHTS_DIR", "") or DATA_DIR / "weights").expanduser().resolve()
-DOWNLOAD_WEIGHTS: bool = flag("FACEWEB_DOWNLOAD_WEIGHTS", True) and not env.str("FACEWEB_WEIGHTS_DIR", "")
+DOWNLOAD_WEIGHTS: bool = env.bool("FACEWEB_DOWNLOAD_WEIGHTS", True) and not env.str("FACEWEB_WEIGHTS_DIR", "")
 
-TRY_PAGE: bool = flag("FACEWEB_TRY_PAGE", True)
-MAX_GUESTS: int = number("FACEWEB_MAX_GUESTS", 4)
-GUEST_SECONDS: int = number("FACEWEB_GUEST_SECONDS", 300)
-MAX_CAMERAS: int = number("FACEWEB_MAX_CAMERAS", 200)
-MAX_UPLOAD_BYTES: int = number("FACEWEB_MAX_UPLOAD_MB", 512) * 2**20
-WEBHOOKS_ALLOW_PRIVATE: bool = flag("FACEWEB_WEBHOOKS_ALLOW_PRIVATE", False)
+TRY_PAGE: bool = env.bool("FACEWEB_TRY_PAGE", True)
+MAX_GUESTS: int = env.int("FACEWEB_MAX_GUESTS", 4)
+GUEST_SECONDS: int = env.int("FACEWEB_GUEST_SECONDS", 300)
+MAX_CAMERAS: int = env.int("FACEWEB_MAX_CAMERAS", 200)
+MAX_UPLOAD_BYTES: int = env.int("FACEWEB_MAX_UPLOAD_MB", 512) * 2**20
+WEBHOOKS_ALLOW_PRIVATE: bool = env.bool("FACEWEB_WEBHOOKS_ALLOW_PRIVATE", False)
 
 KEEP_UNKNOWN_FACES = timedelta(days=1)
-KEEP_THUMBNAILS = timedelta(days=number("FACEWEB_KEEP_THUMBNAILS_DAYS", 30))
-KEEP_SIGHTINGS = timedelta(days=number("FACEWEB_KEEP_SIGHTINGS_DAYS", 365))
-KEEP_UNUSED_PHOTOS = timedelta(days=number("FACEWEB_KEEP_UNUSED_PHOTOS_DAYS", 90))
+KEEP_THUMBNAILS = timedelta(days=env.int("FACEWEB_KEEP_THUMBNAILS_DAYS", 30))
+KEEP_SIGHTINGS = timedelta(days=env.int("FACEWEB_KEEP_SIGHTINGS_DAYS", 365))
+KEEP_UNUSED_PHOTOS = timedelta(days=env.int("FACEWEB_KEEP_UNUSED_PHOTOS_DAYS", 90))
 
 # Where the site is reached
 
 SITE_URL: str = env.str("FACEWEB_URL", "").rstrip("/")
 BEHIND_PROXY = SITE_URL.startswith("https://")
-LAN: bool = flag("FACEWEB_LAN", False)
+LAN: bool = env.bool("FACEWEB_LAN", False)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [urlsplit(SITE_URL).hostname])]
 if LAN:
     from faceweb.runtime import lan
@@ -222,9 +223,10 @@ AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
 
 OIDC_ISSUER: str = env.str("FACEWEB_OIDC_ISSUER", "").strip()
 OIDC_CLIENT_ID: str = env.str("FACEWEB_OIDC_CLIENT_ID", "").strip()
-OIDC_CLIENT_SECRET = secret("FACEWEB_OIDC_CLIENT_SECRET")
+# django-environ would take a secret that begins with $ for the name of another variable.
+OIDC_CLIENT_SECRET = os.environ.get("FACEWEB_OIDC_CLIENT_SECRET", "").strip()
 OIDC_NAME: str = env.str("FACEWEB_OIDC_NAME", "").strip() or "single sign-on"
-OIDC_TRUST_EMAIL: bool = flag("FACEWEB_OIDC_TRUST_EMAIL", False)
+OIDC_TRUST_EMAIL: bool = env.bool("FACEWEB_OIDC_TRUST_EMAIL", False)
 
 _email = service_urls.email("EMAIL_URL")
 globals().update(_email)
@@ -232,7 +234,7 @@ SENDS_EMAIL = bool(_email)
 DEFAULT_FROM_EMAIL = env.str("FACEWEB_FROM_EMAIL", f"faceweb@{urlsplit(SITE_URL).hostname or 'localhost'}")
 EMAIL_TIMEOUT = 10
 
-TIME_ZONE: str = time_zone("FACEWEB_TIME_ZONE", tzlocal.get_localzone_name() or "UTC")
+TIME_ZONE = str(env("FACEWEB_TIME_ZONE", ZoneInfo, tzlocal.get_localzone_name() or "UTC"))
 LANGUAGE_CODE = "en-gb"
 LANGUAGES = [("en-gb", "English"), ("es", "Español"), ("fr", "Français"), ("de", "Deutsch")]
 LOCALE_PATHS = [PACKAGE / "locale"]
