@@ -42,10 +42,6 @@ def main() -> None:
         os.environ.setdefault(variable, "1")
     os.environ.setdefault("OPENCV_LOG_LEVEL", "ERROR")
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
-    os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # Its warnings quote signed addresses.
-    os.environ.setdefault("HF_HUB_DISABLE_XET", "1")  # Two small files need no cache outside the data folder.
     _load_apps()
     execute_from_command_line(["faceweb", *sys.argv[1:]])
 

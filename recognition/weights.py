@@ -1,16 +1,21 @@
 """The two OpenCV Zoo networks that `sface` needs, which are not ours to ship."""
 
 import hashlib
-import shutil
+import os
 import tempfile
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from recognition.causes import Cause, ExplainedError
+
+if TYPE_CHECKING:
+    from requests import RequestException
+
+HUB = "https://huggingface.co"  # HF_ENDPOINT names a mirror.
+TIMEOUT_SECONDS = 60  # of silence
 
 
 class MissingWeightsError(ExplainedError):
@@ -35,17 +40,21 @@ class WeightFile:
 
     def download(self, folder: Path) -> None:
         """Fetch from the Hugging Face Hub. Only a whole file with the right hash ever appears in `folder`."""
-        from huggingface_hub import hf_hub_download  # slow to import, and needed once
+        import requests  # slow to import, and needed once
 
+        address = f"{os.environ.get('HF_ENDPOINT', HUB).rstrip('/')}/{self.repository}/resolve/main/{self.name}"
+        try:
+            response = requests.get(address, timeout=TIMEOUT_SECONDS)
+            response.raise_for_status()
+        except requests.RequestException as error:
+            raise MissingWeightsError(Cause.DOWNLOAD_FAILED, file=self.name, reason=_reason(error)) from error
+        if hashlib.sha256(response.content).hexdigest() != self.sha256:
+            raise MissingWeightsError(Cause.DOWNLOAD_WRONG, file=self.name)
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            try:
-                hf_hub_download(self.repository, self.name, local_dir=scratch, token=False)
-            except Exception as error:
-                raise MissingWeightsError(Cause.DOWNLOAD_FAILED, file=self.name, reason=_reason(error)) from error
-            if not self.is_in(Path(scratch)):
-                raise MissingWeightsError(Cause.DOWNLOAD_WRONG, file=self.name)
-            shutil.move(Path(scratch, self.name), folder / self.name)
+            draft = Path(scratch, self.name)
+            draft.write_bytes(response.content)
+            draft.replace(folder / self.name)
 
 
 YUNET = WeightFile(
@@ -60,17 +69,16 @@ SFACE = WeightFile(
 )
 
 
-def _reason(error: BaseException) -> str:
-    """The Hub's client wraps the cause in general advice, and quotes signed addresses that should not be logged."""
-    causes: list[Any] = [error]
-    while cause := causes[-1].__cause__:
-        causes.append(cause)
-    for each in causes:
-        if (response := getattr(each, "response", None)) is not None:
-            return f"{urlsplit(str(response.url)).hostname} answered with HTTP {response.status_code}"
-        with suppress(AttributeError, RuntimeError):  # The error is not about a request.
-            return f"the connection to {urlsplit(str(each.request.url)).hostname} failed ({causes[-1]})"
-    return str(causes[-1]).rstrip(".")
+def _reason(error: "RequestException") -> str:
+    """The error's own text quotes the signed address that it was redirected to, which should not be logged."""
+    if error.response is not None:
+        return f"{urlsplit(error.response.url).hostname} answered with HTTP {error.response.status_code}"
+    cause: BaseException = error
+    while deeper := cause.__cause__ or cause.__context__:
+        cause = deeper
+    if error.request is None:
+        return str(cause).rstrip(".")
+    return f"the connection to {urlsplit(str(error.request.url)).hostname} failed ({cause})"
 
 
 @lru_cache(maxsize=16)

@@ -1,4 +1,3 @@
-import hashlib
 import http.server
 import os
 import socket
@@ -94,18 +93,12 @@ def hub():
     """A stand-in for the Hugging Face Hub on loopback. It answers once `open` is set."""
 
     class Handler(http.server.BaseHTTPRequestHandler):
-        def do_HEAD(self):
-            server.open.wait(60)
-            self.content = server.files[self.path]
-            self.send_response(200)
-            self.send_header("X-Repo-Commit", "0" * 40)
-            self.send_header("ETag", f'"{hashlib.sha256(self.content).hexdigest()}"')
-            self.send_header("Content-Length", str(len(self.content)))
-            self.end_headers()
-
         def do_GET(self):
-            self.do_HEAD()
-            self.wfile.write(self.content)
+            server.open.wait(60)
+            self.send_response(200)
+            self.send_header("Content-Length", str(len(server.files[self.path])))
+            self.end_headers()
+            self.wfile.write(server.files[self.path])
 
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.open = threading.Event()
@@ -139,7 +132,7 @@ def test_weights_with_the_wrong_hash_are_not_kept(site, hub):
     site.environment |= hub.settings
     site.serve("--no-worker")
     eventually(lambda: "wrong checksum" in site.log.read_text())
-    assert list((site.data / "weights").iterdir()) == []
+    assert list(site.data.glob("weights/*")) == []
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])

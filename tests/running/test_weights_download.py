@@ -6,15 +6,13 @@ import threading
 
 import pytest
 
-from recognition.weights import SFACE, YUNET
+from recognition.weights import SFACE, YUNET, MissingWeightsError
 from tests.running.services import free_port
 from tests.served import eventually
 
 DOWNLOAD = """
-import time
 from django.conf import settings
 from recognition.weights import YUNET
-time.sleep = lambda seconds: None  # The Hub's client would spend 23 seconds on retries of its own.
 YUNET.download(settings.WEIGHTS_DIR)
 """
 
@@ -24,15 +22,12 @@ def hub():
     """Like the real one, it sends each download on to another host. That host answers with `status`."""
 
     class Handler(http.server.BaseHTTPRequestHandler):
-        def do_HEAD(self):
-            self.send_response(302)
-            self.send_header("Location", f"{server.files_at}{self.path}?signature=sesame")
-            self.send_header("X-Repo-Commit", "0" * 40)
-            self.send_header("X-Linked-ETag", '"1"')
-            self.send_header("X-Linked-Size", str(len(server.content(self.path))))
-            self.end_headers()
-
         def do_GET(self):
+            if "?" not in self.path:
+                self.send_response(302)
+                self.send_header("Location", f"{server.files_at}{self.path}?signature=sesame")
+                self.end_headers()
+                return
             content = server.content(self.path.partition("?")[0]) if server.status == 200 else b"Blocked"
             self.send_response(server.status)
             self.send_header("Content-Length", str(len(content)))
@@ -60,3 +55,13 @@ def test_a_hub_that_cannot_be_reached_is_named_with_the_cause(site):
     site.environment["HF_ENDPOINT"] = f"http://127.0.0.1:{free_port()}"
     last_line = site.attempt("shell", "-v0", "-c", DOWNLOAD).stderr.splitlines()[-1]
     assert re.search(r"the connection to 127.0.0.1 failed \(.*refused", last_line)
+
+
+def test_a_host_that_the_hub_redirects_to_and_that_cannot_be_reached_is_named_without_the_address(
+    hub, tmp_path, monkeypatch
+):
+    hub.files_at = f"http://localhost:{free_port()}"
+    monkeypatch.setenv("HF_ENDPOINT", hub.url)
+    with pytest.raises(MissingWeightsError, match=r"the connection to localhost failed \(.*refused") as failure:
+        YUNET.download(tmp_path)
+    assert "sesame" not in str(failure.value)
