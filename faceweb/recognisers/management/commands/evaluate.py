@@ -6,6 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import CommandError
 
+from faceweb.recognisers import evaluation_report
 from faceweb.runtime.command import SiteCommand, progress
 from recognition import methods
 from recognition.evaluation import Evaluation, WholePicture, evaluate
@@ -48,8 +49,6 @@ class Command(SiteCommand):
             rates = ["-" if rate is None else f"{rate:.1f}" for rate in result.rates.values()]
             self.row(name, [*rates, *(f"{result.milliseconds.get(stage, 0):.2f}" for stage in STAGES)])
         if report:
-            from faceweb.recognisers import evaluation_report  # Matplotlib is slow to import.
-
             report.write_text(evaluation_report.report(folder.resolve().name, results), encoding="utf-8")
 
     def measure(self, name: str, people: dict[str, list[Path]], options: dict[str, Any]) -> Evaluation:
