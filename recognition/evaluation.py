@@ -110,7 +110,7 @@ def evaluate(
     enrol: int = 9,
     plain: bool = False,
     folds: int = FOLDS,
-    most_people: int | None = None,
+    max_people: int | None = None,
     progress: Callable[[list[tuple[str, int, Path]]], Iterable[tuple[str, int, Path]]] = iter,
 ) -> Evaluation:
     """`cropper` cuts portraits as enrolment does. With `plain`, everyone is enrolled, and PCA and LDA are
@@ -123,7 +123,7 @@ def evaluate(
         except UnusableImageError as error:
             unreadable[path] = str(error)
     names, trials = list(people), []
-    for strangers in [set()] if plain else islice(_strangers_by_fold(names, most_people), folds):
+    for strangers in [set()] if plain else islice(_strangers_by_fold(names, max_people), folds):
         enrolled = [s for s in samples if s.enrolled is not None and s.person not in strangers]
         vectors, labels = np.array([s.enrolled for s in enrolled]), [s.person for s in enrolled]
         model = (
@@ -143,14 +143,14 @@ def evaluate(
     return Evaluation(samples, trials, times, unreadable)
 
 
-def _strangers_by_fold(names: list[str], most_people: int | None) -> Iterator[set[str]]:
+def _strangers_by_fold(names: list[str], max_people: int | None) -> Iterator[set[str]]:
     """With a limit on members, each fold takes them from another part of the list."""
     # With fewer people than folds, some folds have no strangers, so that even one person is tested as a member.
     dealt = PredefinedSplit(np.arange(max(len(names), FOLDS)) % FOLDS)
     for fold, (others, _) in enumerate(dealt.split()):
-        start = fold * len(names) // FOLDS if most_people else 0
+        start = fold * len(names) // FOLDS if max_people else 0
         members = [names[index] for index in others if start <= index < len(names)]
-        yield set(names) - set(members[:most_people])
+        yield set(names) - set(members[:max_people])
 
 
 def _sample(

@@ -9,11 +9,11 @@ from recognition.causes import Cause
 from recognition.faces import FEATURES_DROP, Face
 from recognition.picture import Picture
 
-LEAST_WIDTH = 36  # pixels
-LEAST_IN_PICTURE = 0.75
-MOST_TURN = 0.6  # eye distances; about 45 degrees
-LEAST_SHARPNESS = 0.3
-LEAST_BRIGHTNESS = 22
+MIN_WIDTH = 36  # pixels
+MIN_IN_PICTURE = 0.75
+MAX_TURN = 0.6  # eye distances; about 45 degrees
+MIN_SHARPNESS = 0.3
+MIN_BRIGHTNESS = 22
 
 
 class Flaw(StrEnum):
@@ -38,13 +38,13 @@ def brightness_and_sharpness(picture: Picture, face: Face) -> tuple[float, float
 
 
 def flaw_of(picture: Picture, face: Face) -> Flaw | None:
-    if face.box.width < LEAST_WIDTH:
+    if face.box.width < MIN_WIDTH:
         return Flaw.SMALL
-    if (face.box & picture.box).area < LEAST_IN_PICTURE * face.box.area:
+    if (face.box & picture.box).area < MIN_IN_PICTURE * face.box.area:
         return Flaw.CUT_OFF
-    if abs(face.turn) > MOST_TURN:
+    if abs(face.turn) > MAX_TURN:
         return Flaw.TURNED
     brightness, sharpness = brightness_and_sharpness(picture, face)
-    if brightness < LEAST_BRIGHTNESS:
+    if brightness < MIN_BRIGHTNESS:
         return Flaw.DARK
-    return Flaw.BLURRED if sharpness < LEAST_SHARPNESS else None
+    return Flaw.BLURRED if sharpness < MIN_SHARPNESS else None

@@ -39,7 +39,7 @@ def mistakes(samples: list[Sample], random: Generator) -> Array:
         inverted = Picture.of(cv2.flip(sample.picture.level(), 0))
         for picture in (sample.picture, inverted, Picture.of(distort.clutter(random, 200))):
             faces = sample.faces if picture is sample.picture else []
-            for square in template.propose(picture, picture.box, random.uniform(24, 40), least_odds=-2)[:8]:
+            for square in template.propose(picture, picture.box, random.uniform(24, 40), min_odds=-2)[:8]:
                 if not any(is_near(square, face.square) for face in faces):
                     crops.append(picture.cut(square.part(EXTENT), SIZE, grey=True))
     return np.array(crops)

@@ -14,7 +14,12 @@ CONFUSIONS_SHOWN = 8
 
 def report(folder: str, evaluations: dict[str, Evaluation]) -> str:
     sections = [
-        {"name": name, "result": result, "chart": evaluation_chart.as_data_url(result), "confusions": _confusions(result)}
+        {
+            "name": name,
+            "result": result,
+            "chart": evaluation_chart.as_data_url(result),
+            "confusions": _confusions(result),
+        }
         for name, result in evaluations.items()
     ]
     style = "".join((settings.RESOURCES / "static" / name).read_text() for name in ("tokens.css", "site.css"))

@@ -42,8 +42,8 @@ class LearnedTemplate:
     def __init__(self) -> None:
         self._network = Network(ASSETS / "template.onnx")
 
-    def propose(self, picture: Picture, within: Box, smallest_side: float, least_odds: float = 0) -> list[Square]:
-        """Squares that may hold a face, likeliest first. `least_odds` is a logarithm."""
+    def propose(self, picture: Picture, within: Box, smallest_side: float, min_odds: float = 0) -> list[Square]:
+        """Squares that may hold a face, likeliest first. `min_odds` is a logarithm."""
         copy = picture.scaled(SIDE / SCALE_STEP**0.5 / smallest_side, grey=True, within=within)
         places, shape = _pack(copy.shape[1], copy.shape[0])
         sheet = np.zeros(shape, np.float32)
@@ -51,7 +51,7 @@ class LearnedTemplate:
             copy = cv2.resize(copy, (int(place.width), int(place.height)))
             sheet[place.slices] = local_contrast(copy)
         odds, across, down, log_size, tilt = self._network(sheet[None, None])[0]
-        rows, columns = np.nonzero((odds > least_odds) & (odds == cv2.dilate(odds, np.ones((3, 3), np.uint8))))
+        rows, columns = np.nonzero((odds > min_odds) & (odds == cv2.dilate(odds, np.ones((3, 3), np.uint8))))
         squares = []
         for cell in sorted(zip(rows, columns, strict=True), key=lambda cell: -odds[cell]):
             centre = complex(cell[1] + across[cell], cell[0] + down[cell]) * STRIDE

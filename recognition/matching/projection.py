@@ -9,7 +9,7 @@ import numpy as np
 from recognition.arrays import Array, unit
 from recognition.matching.scatter import Scatter
 
-MOST_AXES = 128
+MAX_AXES = 128
 RIDGE = 0.15  # of the mean variance within a person; keeps LDA from trusting directions that it has barely seen
 
 
@@ -20,14 +20,14 @@ def principal_axes(covariance: Array, count: int) -> tuple[Array, Array]:
 
 
 def pca(scatter: Scatter) -> Array:
-    return principal_axes(scatter.within + scatter.between, MOST_AXES)[1]
+    return principal_axes(scatter.within + scatter.between, MAX_AXES)[1]
 
 
 def lda(scatter: Scatter) -> Array:
     """Fisher's directions, each weighted by how much of its variance tells people apart."""
     variances, directions = principal_axes(scatter.within, len(scatter.within))
     whitening = directions / np.sqrt(variances + RIDGE * variances.mean() + 1e-12)
-    ratios, axes = principal_axes(whitening.T @ scatter.between @ whitening, MOST_AXES)
+    ratios, axes = principal_axes(whitening.T @ scatter.between @ whitening, MAX_AXES)
     weighted: Array = whitening @ axes * np.sqrt(ratios / (1 + ratios))
     return weighted
 

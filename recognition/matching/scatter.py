@@ -8,7 +8,7 @@ import numpy as np
 
 from recognition.arrays import Array
 
-MOST_OWN_WEIGHT = 0.7
+MAX_OWN_WEIGHT = 0.7
 HALF_WEIGHT_SAMPLES = 400
 HALF_WEIGHT_PEOPLE = 40
 
@@ -49,7 +49,7 @@ class Scatter:
         own = Scatter.of(vectors, labels)
 
         def blend(prior: Array, sample: Array, count: int, half_weight: int) -> Array:
-            return np.asarray(prior + (sample - prior) * (MOST_OWN_WEIGHT * count / (count + half_weight)))
+            return np.asarray(prior + (sample - prior) * (MAX_OWN_WEIGHT * count / (count + half_weight)))
 
         return Scatter(
             blend(self.centre, own.centre, people - 1, HALF_WEIGHT_PEOPLE),

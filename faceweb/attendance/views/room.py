@@ -27,7 +27,7 @@ from faceweb.schedule.models import Meeting
 from recognition.finders.scanning import ScanningFinder
 from recognition.images import UnusableImageError, read_photo
 from recognition.portraits import thumbnail
-from recognition.quality import LEAST_WIDTH
+from recognition.quality import MIN_WIDTH
 
 MAX_PHOTOS = 10
 MAX_FACES = 500  # in one photo
@@ -43,7 +43,7 @@ class Proposal:
 
 def propose(recogniser: Recogniser, file: IO[bytes], meeting: Meeting, by: User) -> list[Proposal]:
     picture, finder = read_photo(file), recogniser.pipeline.finder
-    faces = finder.find(picture, smallest=LEAST_WIDTH) if isinstance(finder, ScanningFinder) else finder.find(picture)
+    faces = finder.find(picture, smallest=MIN_WIDTH) if isinstance(finder, ScanningFinder) else finder.find(picture)
     if len(faces) > MAX_FACES:
         raise UnusableImageError(
             _("It shows more than %(count)d faces. Photograph the room in parts.") % {"count": MAX_FACES}

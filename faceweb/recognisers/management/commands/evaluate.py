@@ -63,7 +63,7 @@ class Command(SiteCommand):
             cropper,
             enrol=options["enrol"],
             plain=options["plain"],
-            most_people=options["people"],
+            max_people=options["people"],
             progress=lambda rows: progress(rows, "photos"),
         )
 
