@@ -57,7 +57,9 @@ class Model:
         projection = population.projection(vectors, classes) if adapt else population.projection()
         best_scores = _as_strangers(population, vectors, classes, None if adapt else projection)
         means, crowds = unit(class_sums(projection(vectors), classes)), population.crowds(projection)
-        thresholds = Thresholds.of(population.tail, len(people), best_scores, strictness, discounted=bool(crowds))
+        thresholds = Thresholds.for_gallery(
+            population.tail, len(people), best_scores, strictness, discounted=bool(crowds)
+        )
         return cls(projection, people.tolist(), means, thresholds, crowds, population.mask_penalty, _others(means))
 
     def match(self, vector: Array) -> Match | None:

@@ -25,6 +25,10 @@ MARGIN = 0.7  # by which the best match must beat the second, in spreads of stra
 SPARE_TRUE_MATCHES = 0.02
 FOLDS = 4  # into which members are dealt, to play strangers in turn
 PRIOR_PEOPLE = 8  # the weight of the population's spread against a gallery's own
+TAIL_START, TAIL_END = 3e-3, 1e-5  # the shares of strangers' scores between which the far tail is fitted
+TAIL_POINTS = 12
+MIN_TAIL_SCORES = 30  # beyond the last point
+SAME_PERSON_CHANCE = 1e-9
 
 
 class Strictness(StrEnum):
@@ -59,10 +63,13 @@ class Tail:
 
     @classmethod
     def of(cls, scores: Array, true_scores: Array) -> Tail:
-        chances = np.geomspace(3e-3, max(30 / len(scores), 1e-5), 12)
-        spread, location = np.polyfit([_sigmas(c) for c in chances], np.quantile(_fisher(scores), 1 - chances), 1)
-        floor, bulk = np.quantile(true_scores, SPARE_TRUE_MATCHES), _fisher(scores)
-        return cls(*map(float, (location, spread, floor, bulk.mean(), bulk.std())))
+        """A Gaussian's quantiles lie on a line, so the far tail is fitted as a line through the highest scores."""
+        bulk = _fisher(scores)
+        rarest = max(MIN_TAIL_SCORES / len(scores), TAIL_END)
+        chances = np.geomspace(TAIL_START, rarest, TAIL_POINTS)
+        spread, location = np.polyfit([_sigmas(chance) for chance in chances], np.quantile(bulk, 1 - chances), 1)
+        floor = np.quantile(true_scores, SPARE_TRUE_MATCHES)
+        return cls(float(location), float(spread), float(floor), float(bulk.mean()), float(bulk.std()))
 
     def transformed(self, chance: float) -> float:
         sigmas = _sigmas(chance)
@@ -75,7 +82,7 @@ class Tail:
     @property
     def same_person(self) -> float:
         """Two entries that score above this are one person enrolled twice, or twins."""
-        return self.exceeded(1e-9)
+        return self.exceeded(SAME_PERSON_CHANCE)
 
 
 @dataclass(frozen=True)
@@ -85,24 +92,45 @@ class Thresholds:
     margin: float
 
     @classmethod
-    def of(cls, tail: Tail, people: int, best_scores: Array, strictness: Strictness, *, discounted: bool) -> Thresholds:
+    def for_gallery(
+        cls, tail: Tail, people: int, best_scores: Array, strictness: Strictness, *, discounted: bool
+    ) -> Thresholds:
         """The stricter of what the population predicts and what the gallery shows.
 
         `best_scores` holds members' best matches with themselves left out. `discounted` says whether scores leave
         out what a crowd shares.
         """
-        # Plain cosines keep all that a room adds. So do scores in a gallery with too few others to show it.
-        size = min(max(SIZE_FACTOR * people, MIN_SIZE), MAX_SIZE) if discounted and people >= MIN_PEOPLE else MAX_SIZE
-        spare = max(tail.floor - tail.exceeded(Strictness.STANDARD.stranger_rate / MAX_SIZE), 0)
 
-        def at(rate: float) -> float:
-            predicted = tail.exceeded(rate / max(people, size)) + spare
+        def threshold_for(stranger_rate: float) -> float:
+            predicted = _predicted_by_population(tail, people, stranger_rate, discounted=discounted)
             if len(best_scores) == 0:
                 return predicted
-            return max(predicted, _shown_by_gallery(tail, people, best_scores, rate, discounted=discounted))
+            return max(predicted, _shown_by_gallery(tail, people, best_scores, stranger_rate, discounted=discounted))
 
-        rate = strictness.stranger_rate
-        return cls(at(rate), at(rate / LOOKS_PER_VISIT), MARGIN * tail.spread)
+        return cls(
+            photo=threshold_for(strictness.stranger_rate),
+            live=threshold_for(strictness.stranger_rate / LOOKS_PER_VISIT),
+            margin=MARGIN * tail.spread,
+        )
+
+
+def _predicted_by_population(tail: Tail, people: int, rate: float, *, discounted: bool) -> float:
+    """The score that this share of strangers would pass. Each is compared with everyone, so it rises with the size."""
+    comparisons = max(people, _assumed_size(people, discounted=discounted))
+    return tail.exceeded(rate / comparisons) + _room_to_spare(tail)
+
+
+def _assumed_size(people: int, *, discounted: bool) -> int:
+    """Plain cosines keep all that a room adds. So do scores in a gallery with too few others to show it."""
+    if not discounted or people < MIN_PEOPLE:
+        return MAX_SIZE
+    return min(max(SIZE_FACTOR * people, MIN_SIZE), MAX_SIZE)
+
+
+def _room_to_spare(tail: Tail) -> float:
+    """How far nearly all true matches lie above the usual threshold. Raising it by that much costs little."""
+    usual = tail.exceeded(Strictness.STANDARD.stranger_rate / MAX_SIZE)
+    return max(tail.floor - usual, 0)
 
 
 def _shown_by_gallery(tail: Tail, people: int, best_scores: Array, rate: float, *, discounted: bool) -> float:
