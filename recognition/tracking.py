@@ -1,8 +1,8 @@
 """Following faces from frame to frame, and deciding who each one is.
 
-Describing a face is the costly step, so a track is looked at only while it is unsettled, when it starts to look
-different, and now and then to be sure. Where the last look was clear and a cheap check finds the face unchanged, that
-look counts again.
+A look is one try at naming a face: describing it, and matching its vector. That is the costly step, so a track is
+looked at only while it is unsettled, when its face starts to change, and now and then to be sure. Where the last look
+was clear and a cheap check finds the face unchanged, that look counts again.
 """
 
 import itertools
@@ -75,7 +75,7 @@ class _Look:
 
 
 @dataclass(eq=False)
-class _Trail:
+class _TrackState:
     """What is remembered of a track between frames."""
 
     id: int
@@ -119,14 +119,14 @@ class Tracker:
         self.watcher = pipeline.finder.watch()
         self.stopwatch = Stopwatch()
         self._model, self._tail = model, pipeline.population.tail
-        self._trails: list[_Trail] = []
+        self._states: list[_TrackState] = []
         self._ids = itertools.count(1)
 
     def use(self, model: Model | None) -> None:
         """Change the model. Every face must earn its name again."""
         if model is not self._model:
             self._model = model
-            self._trails = [_Trail(trail.id, trail.face, trail.frames) for trail in self._trails]
+            self._states = [_TrackState(state.id, state.face, state.frames) for state in self._states]
 
     def step(
         self, frame: Picture, trace: Trace | None = None, vigilant: Container[int] = (), challenged: Container[int] = ()
@@ -138,135 +138,136 @@ class Tracker:
         """
         self.stopwatch = Stopwatch()
         with self.stopwatch.timing("find"):
-            trails = self._continue(self.watcher.see(frame, trace))
+            states = self._associate(self.watcher.see(frame, trace))
         if self._model is not None:
-            for trail in (trail for trail in trails if trail.id in vigilant):
-                trail.thumbnail = None
-            for trail in trails:
-                trail.resembles, trail.is_challenged = False, trail.id in challenged
-            due = [trail for trail in trails if self._is_due(frame, trail, self._model)]
-            for trail in sorted(due, key=lambda trail: -trail.since_look)[:MAX_LOOKS_PER_FRAME]:
-                trails[trails.index(trail)] = self._look_at(frame, trail, self._model)
-        self._trails[: len(trails)] = trails
-        tracks = [self._report(frame, trail) for trail in trails]
-        best = {track.person: track for track in sorted(tracks, key=lambda t: t.match.score if t.match else 0)}
-        return [
-            t if t.person is None or best[t.person] is t else replace(t, person=None, settled=False) for t in tracks
-        ]
+            for state in states:
+                state.resembles, state.is_challenged = False, state.id in challenged
+                if state.id in vigilant:
+                    state.thumbnail = None
+            self._look_where_due(frame, states, self._model)
+        self._states[: len(states)] = states
+        return _one_track_per_person([self._report(frame, state) for state in states])
 
-    def _continue(self, faces: list[Face]) -> list[_Trail]:
-        """Give each face the trail that was nearest to it, or a new one."""
+    def _look_where_due(self, frame: Picture, states: list[_TrackState], model: Model) -> None:
+        """Those that have waited longest come first."""
+        due = [state for state in states if self._is_due(frame, state, model)]
+        due.sort(key=lambda state: -state.since_look)
+        for state in due[:MAX_LOOKS_PER_FRAME]:
+            states[states.index(state)] = self._look_at(frame, state, model)
+
+    def _associate(self, faces: list[Face]) -> list[_TrackState]:
+        """Give each face the state of the track that was nearest to it, or a new one."""
         seen = []
         for face in faces:
-            trail = max(self._trails, key=lambda trail: trail.face.box.overlap(face.box), default=None)
-            if trail and trail.face.box.overlap(face.box) > MIN_OVERLAP:
-                self._trails.remove(trail)
+            state = max(self._states, key=lambda state: state.face.box.overlap(face.box), default=None)
+            if state and state.face.box.overlap(face.box) > MIN_OVERLAP:
+                self._states.remove(state)
             else:
-                trail = _Trail(next(self._ids), face)
-            if trail.unseen:  # Anyone may have stepped in meanwhile.
-                trail.confirmed, trail.thumbnail, trail.turn = False, None, HeadTurn()
-            trail.face, trail.unseen = face, 0
-            trail.frames += 1
-            trail.since_look += 1
-            seen.append(trail)
-        for trail in self._trails:
-            trail.unseen += 1
-        self._trails = seen + [trail for trail in self._trails if trail.unseen < FRAMES_UNSEEN]
+                state = _TrackState(next(self._ids), face)
+            if state.unseen:  # Anyone may have stepped in meanwhile.
+                state.confirmed, state.thumbnail, state.turn = False, None, HeadTurn()
+            state.face, state.unseen = face, 0
+            state.frames += 1
+            state.since_look += 1
+            seen.append(state)
+        for state in self._states:
+            state.unseen += 1
+        self._states = seen + [state for state in self._states if state.unseen < FRAMES_UNSEEN]
         return seen
 
     @staticmethod
-    def _is_due(frame: Picture, trail: _Trail, model: Model) -> bool:
-        likeness = 0 if trail.thumbnail is None else thumbnail_of(frame, trail.face) @ trail.thumbnail
-        trail.confirmed &= bool(likeness >= trail.min_likeness)
-        if trail.confirmed:
-            return trail.since_look >= FRAMES_BETWEEN_CHECKS
-        if trail.is_too_far_for_another_look:
+    def _is_due(frame: Picture, state: _TrackState, model: Model) -> bool:
+        likeness = 0 if state.thumbnail is None else thumbnail_of(frame, state.face) @ state.thumbnail
+        state.confirmed &= bool(likeness >= state.min_likeness)
+        if state.confirmed:
+            return state.since_look >= FRAMES_BETWEEN_CHECKS
+        if state.is_too_far_for_another_look:
             return False
-        promising = bool(trail.matches) and model.accepts(trail.matches[-1])
-        undecided = trail.tries < LOOKS_TO_GIVE_UP
-        if trail.person or likeness < UNLIKE or (promising and undecided):
+        promising = bool(state.matches) and model.accepts(state.matches[-1])
+        undecided = state.tries < LOOKS_TO_GIVE_UP
+        if state.person or likeness < UNLIKE or (promising and undecided):
             return True
         worth_a_try = promising or undecided or likeness < SIMILAR
-        return trail.since_look >= (FRAMES_BETWEEN_TRIES if worth_a_try else FRAMES_BETWEEN_CHECKS // 2)
+        return state.since_look >= (FRAMES_BETWEEN_TRIES if worth_a_try else FRAMES_BETWEEN_CHECKS // 2)
 
-    def _look_at(self, frame: Picture, trail: _Trail, model: Model) -> _Trail:
-        """Returns the trail or, if someone else has taken its place, a new one."""
-        trail.flaw = flaw_of(frame, trail.face)
-        if trail.flaw:
-            trail.since_look, trail.confirmed = 0, False
-            return trail
-        thumbnail = thumbnail_of(frame, trail.face)
-        look = self._look_that_still_holds(frame, trail, thumbnail) or self._fresh_look(frame, trail, thumbnail, model)
-        if self._is_someone_else(trail, look, model):
-            trail = _Trail(next(self._ids), trail.face, frames=1)
-        trail.look, trail.since_look = look, 0
-        trail.tries += 1
+    def _look_at(self, frame: Picture, state: _TrackState, model: Model) -> _TrackState:
+        """Returns the track's state or, if someone else has taken its place, a new one."""
+        state.flaw = flaw_of(frame, state.face)
+        if state.flaw:
+            state.since_look, state.confirmed = 0, False
+            return state
+        thumbnail = thumbnail_of(frame, state.face)
+        look = self._look_that_still_holds(frame, state, thumbnail) or self._fresh_look(frame, state, thumbnail, model)
+        if self._is_someone_else(state, look, model):
+            state = _TrackState(next(self._ids), state.face, frames=1)
+        state.look, state.since_look = look, 0
+        state.tries += 1
         if look.match:
-            trail.matches.append(look.match)
-            trail.person = trail.person or self._agreed(list(trail.matches), model)
-        self._compare_with_person(trail, look, model)
-        if trail.person and thumbnail @ look.thumbnail < BARELY_CHANGED:
+            state.matches.append(look.match)
+            state.person = state.person or self._agreed(list(state.matches), model)
+        self._compare_with_person(state, look, model)
+        if state.person and thumbnail @ look.thumbnail < BARELY_CHANGED:
             # The quick check allowed one step away from what was described. The next must be shorter, as they add up.
-            trail.thumbnail, trail.min_likeness = thumbnail, BARELY_CHANGED
+            state.thumbnail, state.min_likeness = thumbnail, BARELY_CHANGED
         else:
-            trail.thumbnail, trail.min_likeness = look.thumbnail, ALL_BUT_IDENTICAL if trail.drifted else SIMILAR
-        return trail
+            state.thumbnail, state.min_likeness = look.thumbnail, ALL_BUT_IDENTICAL if state.drifted else SIMILAR
+        return state
 
-    def _look_that_still_holds(self, frame: Picture, trail: _Trail, thumbnail: Array) -> _Look | None:
-        look = trail.look
-        if look is None or not look.is_clear or trail.thumbnail is None or trail.is_challenged:
+    def _look_that_still_holds(self, frame: Picture, state: _TrackState, thumbnail: Array) -> _Look | None:
+        look = state.look
+        if look is None or not look.is_clear or state.thumbnail is None or state.is_challenged:
             return None
-        if trail.drifted and look.match and look.match.nearest == trail.person:  # It is watched closely.
+        if state.drifted and look.match and look.match.nearest == state.person:  # It is watched closely.
             return None
         # Two people can have like thumbnails, so those never pass the regular check of a name.
-        if not trail.confirmed and thumbnail @ look.thumbnail >= BARELY_CHANGED:
+        if not state.confirmed and thumbnail @ look.thumbnail >= BARELY_CHANGED:
             return look
-        if trail.person is None or look.remembered is None:
+        if state.person is None or look.remembered is None:
             return None
         with self.stopwatch.timing("describe"):
-            return look if look.remembered.is_same(frame, trail.face) else None
+            return look if look.remembered.is_same(frame, state.face) else None
 
-    def _fresh_look(self, frame: Picture, trail: _Trail, thumbnail: Array, model: Model) -> _Look:
+    def _fresh_look(self, frame: Picture, state: _TrackState, thumbnail: Array, model: Model) -> _Look:
         with self.stopwatch.timing("describe"):
-            vector = self.pipeline.descriptor.describe(frame, trail.face)
+            vector = self.pipeline.descriptor.describe(frame, state.face)
         with self.stopwatch.timing("match"):
             match, projected = model.match(vector), model.projection(vector)
         check = self.pipeline.quick_check
         is_hit, is_miss = _is_clear_hit(match, model), _is_clear_miss(match, model)
-        remembered = check.remember(frame, trail.face) if check and is_hit else None
+        remembered = check.remember(frame, state.face) if check and is_hit else None
         is_clear = check is not None and (is_hit or is_miss)
-        return _Look(vector, projected, match, thumbnail, trail.face.box.width, is_clear, remembered)
+        return _Look(vector, projected, match, thumbnail, state.face.box.width, is_clear, remembered)
 
-    def _compare_with_person(self, trail: _Trail, look: _Look, model: Model) -> None:
-        """Set whether this look confirms the trail's name, and whether it at least resembles that person."""
-        trail.confirmed = False
-        is_nearest = look.match is not None and look.match.nearest == trail.person
-        if is_nearest and (trail.best is None or look.score > trail.best.score):
-            trail.best = look
-        if trail.person is None or trail.best is None:
+    def _compare_with_person(self, state: _TrackState, look: _Look, model: Model) -> None:
+        """Set whether this look confirms the track's name, and whether it at least resembles that person."""
+        state.confirmed = False
+        is_nearest = look.match is not None and look.match.nearest == state.person
+        if is_nearest and (state.best is None or look.score > state.best.score):
+            state.best = look
+        if state.person is None or state.best is None:
             return
-        row = model.people.index(trail.person)
-        like_photos, like_best = model.scores(look.vector, row, np.array([model.means[row], trail.best.projected]))
-        trail.resembles = bool(max(like_photos, like_best) >= self._tail.exceeded(RESEMBLING_STRANGERS))
+        row = model.people.index(state.person)
+        like_photos, like_best = model.scores(look.vector, row, np.array([model.means[row], state.best.projected]))
+        state.resembles = bool(max(like_photos, like_best) >= self._tail.exceeded(RESEMBLING_STRANGERS))
         if look.match and is_nearest:
             # A turned head may fall short of the enrolled photos, yet plainly be the face of a moment ago.
             is_plainly_the_same = bool(like_best >= max(model.thresholds.live, PLAINLY_THE_SAME))
-            trail.confirmed = model.accepts(look.match) or is_plainly_the_same
-            trail.drifted = bool(trail.best.projected @ look.projected < UNCHANGED)
-        if trail.confirmed:
-            trail.tries = 0
+            state.confirmed = model.accepts(look.match) or is_plainly_the_same
+            state.drifted = bool(state.best.projected @ look.projected < UNCHANGED)
+        if state.confirmed:
+            state.tries = 0
 
-    def _is_someone_else(self, trail: _Trail, look: _Look, model: Model) -> bool:
-        if trail.person and look.match and model.accepts(look.match):
-            return look.match.nearest != trail.person
-        if trail.person and trail.is_challenged:
+    def _is_someone_else(self, state: _TrackState, look: _Look, model: Model) -> bool:
+        if state.person and look.match and model.accepts(look.match):
+            return look.match.nearest != state.person
+        if state.person and state.is_challenged:
             return False
-        if trail.person and trail.tries >= LOOKS_TO_GIVE_UP:
+        if state.person and state.tries >= LOOKS_TO_GIVE_UP:
             return True
-        if trail.look is None or trail.look is look:
+        if state.look is None or state.look is look:
             return False
         return bool(
-            model.crowds.scores(look.projected, trail.look.projected) < self._tail.exceeded(SAME_FACE_STRANGERS)
+            model.crowds.scores(look.projected, state.look.projected) < self._tail.exceeded(SAME_FACE_STRANGERS)
         )
 
     @staticmethod
@@ -278,21 +279,31 @@ class Tracker:
             return None
         return person if np.mean([match.score for match in matches]) >= model.thresholds.live else None
 
-    def _report(self, frame: Picture, trail: _Trail) -> Track:
-        if self._judges_liveness and not trail.turn.shown:
-            trail.turn.add(frame, trail.face)
-        person = trail.person if trail.confirmed else None
-        match = trail.matches[-1] if trail.matches else None
+    def _report(self, frame: Picture, state: _TrackState) -> Track:
+        if self._judges_liveness and not state.turn.shown:
+            state.turn.add(frame, state.face)
+        person = state.person if state.confirmed else None
+        match = state.matches[-1] if state.matches else None
         return Track(
-            trail.id,
-            trail.face,
-            person,
-            bool(person) or trail.unknown,
-            match,
-            trail.flaw,
-            bool(trail.turn.shown),
-            trail.person if trail.resembles and not person else None,
+            id=state.id,
+            face=state.face,
+            person=person,
+            settled=bool(person) or state.unknown,
+            match=match,
+            flaw=state.flaw,
+            live=bool(state.turn.shown),
+            resembles=state.person if state.resembles and not person else None,
         )
+
+
+def _one_track_per_person(tracks: list[Track]) -> list[Track]:
+    """Of two faces with one name, the one with the lower score loses it."""
+    worst_first = sorted(tracks, key=lambda track: track.match.score if track.match else 0)
+    best = {track.person: track for track in worst_first}
+    return [
+        track if track.person is None or best[track.person] is track else replace(track, person=None, settled=False)
+        for track in tracks
+    ]
 
 
 def _is_clear_hit(match: Match | None, model: Model) -> bool:
