@@ -116,31 +116,44 @@ def evaluate(
     """`cropper` cuts portraits as enrolment does. With `plain`, everyone is enrolled, and PCA and LDA are
     fitted on their photos alone, as the papers do."""
     stopwatch, samples, unreadable = Stopwatch(), [], {}
-    for person, index, path in progress([(p, *each) for p, paths in people.items() for each in enumerate(paths)]):
+    photos = [(person, index, path) for person, paths in people.items() for index, path in enumerate(paths)]
+    for person, index, path in progress(photos):
+        photos_to_enrol = max(min(enrol, len(people[person]) - 1), 1)  # One is left to test, if there are two.
         try:
-            first = index < max(min(enrol, len(people[person]) - 1), 1)
-            samples.append(_sample(pipeline, cropper, person, path, first, stopwatch))
+            samples.append(_sample(pipeline, cropper, person, path, index < photos_to_enrol, stopwatch))
         except UnusableImageError as error:
             unreadable[path] = str(error)
-    names, trials = list(people), []
-    for strangers in [set()] if plain else islice(_strangers_by_fold(names, max_people), folds):
-        enrolled = [s for s in samples if s.enrolled is not None and s.person not in strangers]
-        vectors, labels = np.array([s.enrolled for s in enrolled]), [s.person for s in enrolled]
-        model = (
-            PlainModel.fit(vectors, labels, discriminant=pipeline.population.discriminant)
-            if plain
-            else Model.fit(pipeline.population, vectors, labels)
-        )
-        for sample in (s for s in samples if s.person in strangers or not s.first):
+    trials: list[Trial] = []
+    for strangers in [set()] if plain else islice(_strangers_by_fold(list(people), max_people), folds):
+        model = _fit(pipeline, [sample for sample in samples if sample.person not in strangers], plain=plain)
+        trials += _trials(model, samples, strangers, stopwatch)
+    return Evaluation(samples, trials, _milliseconds(stopwatch, samples, trials), unreadable)
+
+
+def _fit(pipeline: Pipeline, members: list[Sample], *, plain: bool) -> Model | PlainModel:
+    enrolled = [sample for sample in members if sample.enrolled is not None]
+    vectors, labels = np.array([sample.enrolled for sample in enrolled]), [sample.person for sample in enrolled]
+    if plain:
+        return PlainModel.fit(vectors, labels, discriminant=pipeline.population.discriminant)
+    return Model.fit(pipeline.population, vectors, labels)
+
+
+def _trials(
+    model: Model | PlainModel, samples: list[Sample], strangers: set[str], stopwatch: Stopwatch
+) -> Iterator[Trial]:
+    """Strangers are tried on all their photos, and members on those that were not enrolled."""
+    for sample in samples:
+        is_stranger = sample.person in strangers
+        if is_stranger or not sample.first:
             with stopwatch.timing("match"):
                 match = None if sample.probe is None else model.match(sample.probe)
             named = match is not None and model.accepts(match) and not sample.flawed
-            trials.append(Trial(sample, sample.person in strangers, match, named))
-    counts = {"match": len(trials), "describe": sum(sample.probe is not None for sample in samples)}
-    times = {
-        stage: 1000 * total / max(counts.get(stage, len(samples)), 1) for stage, total in stopwatch.seconds.items()
-    }
-    return Evaluation(samples, trials, times, unreadable)
+            yield Trial(sample, is_stranger, match, named)
+
+
+def _milliseconds(stopwatch: Stopwatch, samples: list[Sample], trials: list[Trial]) -> dict[str, float]:
+    runs = {"match": len(trials), "describe": sum(sample.probe is not None for sample in samples)}
+    return {stage: 1000 * total / max(runs.get(stage, len(samples)), 1) for stage, total in stopwatch.seconds.items()}
 
 
 def _strangers_by_fold(names: list[str], max_people: int | None) -> Iterator[set[str]]:
