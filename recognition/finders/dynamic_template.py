@@ -28,6 +28,7 @@ from recognition.finders.average_face import (
 )
 from recognition.finders.background import FRAMES_TO_LEARN, Background
 from recognition.finders.colour_cast import Correction, Corrections, as_filmed, without_cast
+from recognition.finders.paper_finder import PaperFinder
 from recognition.picture import Picture
 from recognition.trace import Plot, Trace
 
@@ -139,11 +140,6 @@ def find_chin(picture: Picture, region: Box, eyes: Box) -> tuple[Box, Plot]:
     return boxes[best], Plot(fits, [index == best for index in range(len(fits))])
 
 
-def working_copy(picture: Picture) -> tuple[float, Image]:
-    scale = skin.WORKING_SIDE / max(picture.width, picture.height)
-    return scale, picture.scaled(scale)
-
-
 def skin_masks(image: Image, foreground: Image | None) -> Iterator[Image]:
     """Section 3, equation 4."""
     distance = skin.skin_gaussian().distance(image)
@@ -154,7 +150,7 @@ def skin_masks(image: Image, foreground: Image | None) -> Iterator[Image]:
 
 def segment(picture: Picture, corrections: Iterable[Correction], foreground: Image | None = None) -> list[Segment]:
     """Every skin region in which the eyes are found. Masks often agree, and then the first one counts."""
-    scale, image = working_copy(picture)
+    scale, image = skin.working_copy(picture)
     segments: list[Segment] = []
     searched = set()
     for corrected in (correct(image) for correct in corrections):
@@ -184,27 +180,20 @@ def show(picture: Picture, found: Segment, trace: Trace) -> None:
     trace.plots["heights"] = heights
 
 
-class DynamicTemplateFinder:
-    def find(
-        self,
-        picture: Picture,
-        trace: Trace | None = None,
-        foreground: Image | None = None,
-        corrections: Sequence[Correction] = CORRECTIONS,
+class DynamicTemplateFinder(PaperFinder):
+    corrections = CORRECTIONS
+
+    def search(
+        self, picture: Picture, corrections: Sequence[Correction], foreground: Image | None, trace: Trace | None = None
     ) -> list[Face]:
         faces = gate.confirm(picture, segment(picture, corrections, foreground), ALIGNMENTS * len(corrections))
         if trace:
-            _, image = working_copy(picture)
+            _, image = skin.working_copy(picture)
             trace.pictures["skin"] = skin.skin_gaussian().likelihood(image)
             trace.pictures["mask"] = list(skin_masks(image, foreground))[1]
             for found in reversed(faces.values()):
                 show(picture, found, trace)
         return list(faces)
-
-    def locate(self, picture: Picture, known: Box) -> Face | None:
-        scale, image = working_copy(picture)
-        head = skin.head_mask(image.shape, known.scaled(scale))
-        return next((face for each in CORRECTIONS for face in self.find(picture, None, head, [each])), None)
 
     def watch(self) -> "BackgroundWatcher":
         return BackgroundWatcher(self)
@@ -229,7 +218,7 @@ class BackgroundWatcher:
         self._empty_until = self._frames + FRAMES_TO_LEARN
 
     def see(self, frame: Picture, trace: Trace | None = None) -> list[Face]:
-        scale, image = working_copy(frame)
+        scale, image = skin.working_copy(frame)
         if self._background is None or self._first_image is None or self._first_image.shape != image.shape:
             self._background, self._first_image = Background(image.shape), image
         self._frames += 1
@@ -239,7 +228,7 @@ class BackgroundWatcher:
         if trace:
             trace.pictures["foreground"] = mask
         is_empty = self._frames <= self._empty_until
-        faces = [] if is_empty else self._finder.find(frame, trace, mask, [self._corrections.current])
+        faces = [] if is_empty else self._finder.search(frame, [self._corrections.current], mask, trace)
         self._corrections.note(found_a_face=bool(faces), is_empty=is_empty or (mask > 0).mean() < skin.MIN_REGION)
         faces = self._without_posters(faces, scale, cv2.absdiff(image, self._first_image))
         self._people = [(box, frame) for box, frame in self._people if self._frames - frame < self.FRAMES_TO_REMEMBER]

@@ -10,6 +10,7 @@ import numpy as np
 from recognition.arrays import Array, Image
 from recognition.faces import Box
 from recognition.network import ASSETS
+from recognition.picture import Picture
 
 WORKING_SIDE = 160  # masks are made at this size, along the longer side
 MIN_REGION = 0.004  # of the picture's area
@@ -64,6 +65,12 @@ def skin_gaussian() -> SkinModel:
 @cache
 def skin_mixture() -> SkinModel:
     return _load("mixture")
+
+
+def working_copy(picture: Picture) -> tuple[float, Image]:
+    """The small picture that masks are made from, and its scale."""
+    scale = WORKING_SIDE / max(picture.width, picture.height)
+    return scale, picture.scaled(scale)
 
 
 def fill_holes(mask: Image) -> Image:

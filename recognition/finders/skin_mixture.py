@@ -7,7 +7,7 @@ docs/papers.md lists the choices made where its formulas are not known.
 import cmath
 import itertools
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -18,7 +18,7 @@ from recognition.faces import STANDARD_LANDMARKS, Box, Face, Square
 from recognition.finders import gate, skin
 from recognition.finders.average_face import FACE_DROP, FACE_EXTENT, best_fits, settle
 from recognition.finders.colour_cast import Correction, Corrections, paler, without_cast
-from recognition.finders.dynamic_template import working_copy
+from recognition.finders.paper_finder import PaperFinder
 from recognition.picture import Picture
 from recognition.trace import Trace
 
@@ -117,38 +117,36 @@ class Segment:
         return settle(picture, self.square)
 
 
-def skin_mask(image: Image, within: Image | None) -> tuple[Image, Image]:
+def skin_mask(image: Image, foreground: Image | None) -> tuple[Image, Image]:
     """The likelihood of skin, and the cleaned mask."""
     likelihood = cv2.blur(skin.skin_mixture().likelihood(image), (3, 3))
-    if within is not None:
-        likelihood = cv2.bitwise_and(likelihood, within)
+    if foreground is not None:
+        likelihood = cv2.bitwise_and(likelihood, foreground)
     threshold = least_growth_threshold(likelihood, fuzzy_centres(likelihood))
     return likelihood, open_close_fill((likelihood > threshold).astype(np.uint8) * 255)
 
 
-def segment(picture: Picture, corrections: Iterable[Correction], known: Box | None = None) -> Iterator[Segment]:
+def segment(picture: Picture, corrections: Iterable[Correction], foreground: Image | None = None) -> Iterator[Segment]:
     """The template's best places in each skin region."""
-    scale, image = working_copy(picture)
-    within = skin.head_mask(image.shape, known.scaled(scale)) if known else None
+    scale, image = skin.working_copy(picture)
     for correct in corrections:
-        likelihood, mask = skin_mask(correct(image), within)
+        likelihood, mask = skin_mask(correct(image), foreground)
         for box, pixels in skin.regions(mask):
             small = centre_and_angle(box, pixels)
             for square in match_coarsely(picture, Square(small.centre / scale, small.side / scale)):
                 yield Segment(box.scaled(1 / scale), square, {"skin": likelihood, "mask": mask})
 
 
-class SkinMixtureFinder:
-    def find(
-        self,
-        picture: Picture,
-        trace: Trace | None = None,
-        known: Box | None = None,
-        corrections: Iterable[Correction] = CORRECTIONS,
+class SkinMixtureFinder(PaperFinder):
+    corrections = CORRECTIONS
+
+    def search(
+        self, picture: Picture, corrections: Sequence[Correction], foreground: Image | None, trace: Trace | None = None
     ) -> list[Face]:
-        faces = gate.confirm(picture, segment(picture, corrections, known))
+        faces = gate.confirm(picture, segment(picture, corrections, foreground))
         if trace:
-            trace.pictures["skin"], trace.pictures["mask"] = skin_mask(working_copy(picture)[1], None)
+            _, image = skin.working_copy(picture)
+            trace.pictures["skin"], trace.pictures["mask"] = skin_mask(image, None)
             for face, found in reversed(faces.items()):
                 eyes = Box.around(
                     complex(*face.landmarks[:2].mean(axis=0)), face.box.width * 0.68, face.box.width * 0.25
@@ -156,9 +154,6 @@ class SkinMixtureFinder:
                 trace.pictures |= found.pictures
                 trace.outlines += [("skin", found.skin), ("eyes", eyes), ("face", face.box)]
         return list(faces)
-
-    def locate(self, picture: Picture, known: Box) -> Face | None:
-        return next((face for each in CORRECTIONS for face in self.find(picture, None, known, [each])), None)
 
     def watch(self) -> "ColourWatcher":
         return ColourWatcher(self)
@@ -172,7 +167,7 @@ class ColourWatcher:
         self._corrections = Corrections(CORRECTIONS)
 
     def see(self, frame: Picture, trace: Trace | None = None) -> list[Face]:
-        faces = self._finder.find(frame, trace, corrections=[self._corrections.current])
+        faces = self._finder.search(frame, [self._corrections.current], None, trace)
         self._corrections.note(found_a_face=bool(faces))
         return faces
 
