@@ -8,6 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from recognition.arrays import Array
 from recognition.faces import Box, Face
 from recognition.picture import Picture
 
@@ -28,6 +29,11 @@ class Sample:
         return zlib.crc32(self.person.encode()) % HELD_OUT_ONE_IN == 0
 
 
+def face_of(row: Array) -> Face:
+    """From one of YuNet's rows: a box, five landmarks and the confidence."""
+    return Face(Box(*row[:4]), row[4:14].reshape(5, 2), row[14])
+
+
 def load() -> list[Sample]:
     with np.load(LABELS) as labels:
         paths, owners, rows = labels["paths"], labels["owners"], labels["rows"]
@@ -35,7 +41,7 @@ def load() -> list[Sample]:
         Sample(
             Path(path).parent.name,
             Picture.of(np.asarray(cv2.imread(path))),
-            [Face(Box(*row[:4]), row[4:14].reshape(5, 2), row[14]) for row in rows[owners == index]],
+            [face_of(row) for row in rows[owners == index]],
         )
         for index, path in enumerate(paths)
     ]

@@ -33,7 +33,7 @@ def load(pattern: str) -> tuple[Tensor, Tensor]:
     return faces[:, None], vectors
 
 
-class Lessons:
+class Examples:
     def __init__(self) -> None:
         self.kinds = {kind: load(f"faces-{kind}*.npz") for kind in FIRST_MIX}
         random = np.random.default_rng(0)
@@ -71,16 +71,16 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=22_000)
     options = parser.parse_args()
     torch.manual_seed(0)
-    net, lessons = build(), Lessons()
+    net, examples = build(), Examples()
 
     def loss_at(step: int) -> Tensor:
-        faces, vectors = lessons.batch(FIRST_MIX if step < SECOND_PHASE else SECOND_MIX)
+        faces, vectors = examples.batch(FIRST_MIX if step < SECOND_PHASE else SECOND_MIX)
         answers = functional.normalize(learning.run(net, faces))
         agreement = (answers * vectors).sum(1, keepdim=True)
         if step < SECOND_PHASE:
             return 1 - agreement.mean()
         # Copying alone pulls unsure answers toward the average of a group, where strangers look alike.
-        contrast = -(torch.cat([agreement, answers @ lessons.rivals().T], 1) / TEMPERATURE).log_softmax(1)[:, 0]
+        contrast = -(torch.cat([agreement, answers @ examples.rivals().T], 1) / TEMPERATURE).log_softmax(1)[:, 0]
         return 1 - agreement.mean() + CONTRAST_WEIGHT * contrast.mean()
 
     learning.train("descriptor", net, loss_at, options.steps, rate=2e-3)

@@ -5,19 +5,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-import cv2
 import numpy as np
 from numpy.random import Generator
 from sklearn.neural_network import MLPClassifier
 from tqdm import tqdm
 
 from recognition.arrays import Array
-from recognition.faces import STANDARD_LANDMARKS, Box, Face, Square
+from recognition.faces import STANDARD_LANDMARKS, Face, Square
 from recognition.finders import dynamic_template, gate, skin_mixture
 from recognition.finders.average_face import settle
 from recognition.network import ASSETS
 from recognition.picture import Picture
-from training import corpus, fairface, label, scenes
+from training import corpus, label, scenes
 from training.corpus import Sample
 
 MAX_TURN = 0.4  # eye distances
@@ -30,14 +29,9 @@ HIDDEN_UNITS, EPOCHS = 64, 12
 FALSE_FRAMES = 0.005  # the share of frames without a face in which either finder may draw a box
 
 
-def fairface_samples(data: Path, yunet: str) -> list[Sample]:
-    detector, samples = cv2.FaceDetectorYN.create(yunet, "", (320, 320), 0.4), []
-    for photo in fairface.fitting_half(data):
-        image = np.asarray(cv2.imread(str(photo.path)))
-        faces = [Face(Box(*row[:4]), row[4:14].reshape(5, 2), row[14]) for row in label.label(detector, image)]
-        if faces and faces[0].confidence > 0.7:
-            samples.append(Sample(photo.person, Picture.of(image), faces))
-    return samples
+def everyday_photos(data: Path, yunet: str) -> list[Sample]:
+    samples = label.fairface_samples(data, yunet)
+    return [each for each in samples if each.faces and each.faces[0].confidence > label.MIN_CONFIDENCE_OF_SUBJECT]
 
 
 def segments(picture: Picture, random: Generator) -> list[gate.Segment]:
@@ -129,7 +123,7 @@ def main() -> None:
     options, random = parser.parse_args(), np.random.default_rng(0)
     press = corpus.load()
     samples = [press[index] for index in random.permutation(len(press))[:LFW_PHOTOS]]
-    samples += fairface_samples(options.data, options.yunet) * FAIRFACE_REPEATS
+    samples += everyday_photos(options.data, options.yunet) * FAIRFACE_REPEATS
     weights = fit([each for each in samples if not each.held_out and abs(each.faces[0].turn) <= MAX_TURN], random)
     weights = replace(weights, threshold=threshold(weights, [each for each in samples if each.held_out], random))
     with np.load(ASSETS / "papers.npz") as saved:

@@ -8,10 +8,16 @@ from tqdm import tqdm
 
 from recognition.arrays import Array, Image
 from recognition.faces import Box
-from training import corpus
+from recognition.picture import Picture
+from training import corpus, fairface
 
 MIRRORED_ORDER = [1, 0, 2, 4, 3]
 SCALES = (0.7, 1.0)
+MIN_CONFIDENCE, MIN_CONFIDENCE_OF_SUBJECT = 0.4, 0.7  # of any face, and of the person whom a photo is of
+
+
+def load_yunet(file: str) -> cv2.FaceDetectorYN:
+    return cv2.FaceDetectorYN.create(file, "", (320, 320), MIN_CONFIDENCE)
 
 
 def detect(detector: cv2.FaceDetectorYN, image: Image, scale: float, mirrored: bool) -> Array:
@@ -43,17 +49,27 @@ def label(detector: cv2.FaceDetectorYN, image: Image) -> list[Array]:
     return sorted(faces, key=lambda face: abs(Box(*face[:4]).centre - middle))
 
 
+def fairface_samples(data: Path, yunet: str) -> list[corpus.Sample]:
+    """The fitting half of FairFace, labelled."""
+    detector, samples = load_yunet(yunet), []
+    for photo in fairface.fitting_half(data):
+        image = np.asarray(cv2.imread(str(photo.path)))
+        faces = [corpus.face_of(row) for row in label(detector, image)]
+        samples.append(corpus.Sample(photo.person, Picture.of(image), faces))
+    return samples
+
+
 def main() -> None:
     parser = corpus.command_line(__doc__)
     parser.add_argument("folder", type=Path, help="one subfolder per person")
     parser.add_argument("yunet", help="YuNet's ONNX file")
     options = parser.parse_args()
-    detector = cv2.FaceDetectorYN.create(options.yunet, "", (320, 320), 0.4)
+    detector = load_yunet(options.yunet)
     paths: list[str] = []
     owners, rows = [], []
     for path in tqdm(sorted(options.folder.resolve().glob("*/*"))):
         faces = label(detector, np.asarray(cv2.imread(str(path))))
-        if faces and faces[0][14] > 0.7:
+        if faces and faces[0][14] > MIN_CONFIDENCE_OF_SUBJECT:
             owners += [len(paths)] * len(faces)
             rows += faces
             paths.append(str(path))

@@ -49,7 +49,7 @@ def is_near(square: Square, face: Square) -> bool:
     return abs((square.centre - face.centre) / face.side) < 0.4 and 0.5 < abs(square.side / face.side) < 2
 
 
-def lesson(sample: Sample, random: Generator) -> tuple[Image, Array]:
+def example(sample: Sample, random: Generator) -> tuple[Image, Array]:
     """A face seen through a square that is a little wrong, and where its landmarks are in that square."""
     clear = [face for face in sample.faces if face.confidence > 0.7 and face.box.width > 35] or sample.faces[:1]
     face = clear[random.integers(len(clear))]
@@ -89,7 +89,7 @@ def main() -> None:
     def loss_at(step: int) -> Tensor:
         random = np.random.default_rng(step)
         crops, targets = zip(
-            *(lesson(samples[i], random) for i in random.integers(len(samples), size=FACES)), strict=True
+            *(example(samples[i], random) for i in random.integers(len(samples), size=FACES)), strict=True
         )
         # Mistakes that still fool the network come up more often.
         drawn = random.integers(len(others), size=(OTHERS, 4))

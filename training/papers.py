@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.mixture import GaussianMixture
 
 from recognition.arrays import Array, standardised
+from recognition.faces import FEATURES_DROP
 from recognition.finders import average_face
 from recognition.finders.average_face import EYES_DROP, EYES_HEIGHT, EYES_WIDTH, FACE_SIZE
 from recognition.finders.skin import chrominance
@@ -17,7 +18,6 @@ FRONTAL = 0.1  # eye distances of turn
 LABELLED_SHARE = 0.1  # labelled pixels are far redder than faces before a webcam, so they get the smaller say
 COLOUR_CAST = 3  # the spread that a camera's white balance adds
 COLOURS = 200_000  # drawn from them all, to fit on
-CHEEKS_AND_NOSE = 0.12j
 PUBLISHED_MEAN = np.array([117.4316, 148.5599])  # Cb and Cr, from paper 2
 
 
@@ -28,7 +28,7 @@ def labelled_skin(path: Path) -> Array:
 
 
 def face_skin(samples: list[Sample]) -> Array:
-    patches = [sample.picture.cut(sample.faces[0].square.part(0.44, CHEEKS_AND_NOSE), 12)[3:9] for sample in samples]
+    patches = [sample.picture.cut(sample.faces[0].square.part(0.44, FEATURES_DROP), 12)[3:9] for sample in samples]
     colours = chrominance(np.vstack(patches)).reshape(-1, 2)
     # Press photos are saturated. A paler copy, centred on paper 2's mean, stands for ordinary cameras.
     paler = 128 + (colours - 128.0) * (PUBLISHED_MEAN - 128) / (colours.mean(axis=0) - 128)

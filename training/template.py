@@ -15,9 +15,9 @@ from recognition.faces import Box, Face, Square
 from recognition.finders.learned_template import SIDE, STRIDE, local_contrast
 from recognition.picture import Picture
 from recognition.weights import YUNET
-from training import corpus, distort, fairface, learning
+from training import corpus, distort, learning
 from training.corpus import Sample
-from training.label import MIRRORED_ORDER, label
+from training.label import MIRRORED_ORDER, fairface_samples
 from training.learning import layer
 
 SCENE = 64
@@ -39,14 +39,7 @@ def build() -> nn.Module:
 
 
 def everyday_photos(data: Path) -> list[Sample]:
-    """The fitting half of FairFace, labelled as `training.label` does."""
-    detector = cv2.FaceDetectorYN.create(str(YUNET.path_in(data / "weights")), "", (320, 320), 0.4)
-    samples = []
-    for photo in fairface.fitting_half(data):
-        image = np.asarray(cv2.imread(str(photo.path)))
-        faces = [Face(Box(*row[:4]), row[4:14].reshape(5, 2), row[14]) for row in label(detector, image)]
-        samples.append(Sample(photo.person, Picture.of(image), faces))
-    return samples
+    return fairface_samples(data, str(YUNET.path_in(data / "weights")))
 
 
 def mirrored(sample: Sample) -> Sample:
@@ -77,9 +70,9 @@ class Scenes:
         press = press + [mirrored(each) for each in press if any(abs(face.turn) > MIN_TURN for face in each.faces)]
         everyday = everyday + [mirrored(each) for each in everyday]
         self.samples = press + everyday
-        self.heroes = clear_faces(self.samples)
-        is_press = np.arange(len(self.heroes)) < len(clear_faces(press))
-        turns = np.array([turn for _, _, turn in self.heroes])
+        self.subjects = clear_faces(self.samples)
+        is_press = np.arange(len(self.subjects)) < len(clear_faces(press))
+        turns = np.array([turn for _, _, turn in self.subjects])
         turned = (turns > MIN_TURN) * np.minimum(turns, PROFILE_TURN) ** 3
         kinds = ((is_press, PRESS_SHARE), (~is_press, EVERYDAY_SHARE), (turned, TURNED_SHARE))
         chances = np.sum([share * weights / max(weights.sum(), 1) for weights, share in kinds], axis=0)
@@ -89,8 +82,8 @@ class Scenes:
         mask = np.pad(np.full((200, 200), 255, np.uint8), 25)
         self.mask = Picture.of(cv2.GaussianBlur(mask, (0, 0), 8))
 
-    def hero(self, random: Generator) -> tuple[Sample, Square, float]:
-        return self.heroes[np.searchsorted(self.cumulative, random.random())]
+    def draw_subject(self, random: Generator) -> tuple[Sample, Square, float]:
+        return self.subjects[np.searchsorted(self.cumulative, random.random())]
 
     def backdrop(self, random: Generator) -> Image:
         """Clutter, or a photo upside down: real textures, and no face to be found."""
@@ -107,10 +100,10 @@ class Scenes:
 
     def scene(self, random: Generator) -> tuple[Image, Array]:
         """A picture, and for each cell its label and the offset, size and tilt of its face."""
-        sample, hero, _ = self.hero(random)
+        sample, subject, _ = self.draw_subject(random)
         side = SIDE * np.exp(random.uniform(-0.3, 0.3) if random.random() < 0.75 else random.uniform(0.3, 2))
-        span = hero.side * cmath.rect(SCENE / side, np.clip(random.normal(0, 0.3), -0.8, 0.8))
-        view = Square(hero.centre + span * complex(*random.uniform(-0.42, 0.42, 2)), span)
+        span = subject.side * cmath.rect(SCENE / side, np.clip(random.normal(0, 0.3), -0.8, 0.8))
+        view = Square(subject.centre + span * complex(*random.uniform(-0.42, 0.42, 2)), span)
         share = self.mask.cut(
             Square(view.centre * 250 / sample.picture.width, span * 250 / sample.picture.width), SCENE, grey=True
         )

@@ -57,7 +57,7 @@ def mistakes(scenes: Scenes, random: Generator) -> Iterator[tuple[Picture, Squar
     """Where the regression settles with no upright face there, in clutter and in photos turned all four ways."""
     template, regression = LearnedTemplate(), LandmarkRegression()
     for _ in trange(SEARCHED_PICTURES, desc="mistakes", mininterval=30):
-        sample, _, _ = scenes.hero(random)
+        sample, _, _ = scenes.draw_subject(random)
         picture, faces = sample.picture, sample.faces
         if random.random() < 0.15:
             picture, faces = scenes.clutter[random.integers(len(scenes.clutter))], []
@@ -92,7 +92,7 @@ def main() -> None:
 
     def loss_at(step: int) -> Tensor:
         random = np.random.default_rng(step)
-        faces = [(sample.picture, square) for sample, square, _ in (scenes.hero(random) for _ in range(FACES))]
+        faces = [(sample.picture, square) for sample, square, _ in (scenes.draw_subject(random) for _ in range(FACES))]
         # Mistakes that still fool the network come up more often.
         drawn = random.integers(len(others), size=(OTHERS, 3))
         chosen = drawn[np.arange(OTHERS), (weights[drawn] * random.random(drawn.shape)).argmax(axis=1)]
