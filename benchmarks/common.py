@@ -20,6 +20,7 @@ from tests.served import Site
 Value = TypeVar("Value")
 
 LEARNED = ("builtin", "sface")
+ENROLLED = {"gt": 9, "webcam": 9, "imm": 4}  # photos of each person, by set
 STAFF_COOKIE = """
 from django.test import Client
 from faceweb.schedule.meetings import open_now

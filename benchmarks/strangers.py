@@ -29,7 +29,7 @@ def lingering(photos: list[bytes], random: np.random.Generator) -> list[bytes]:
 
 def through_the_socket(data: Path, method: str) -> None:
     """Every third person of gt, webcam and imm is a stranger, who shows all of their photos and then returns."""
-    sets = {"gt": 9, "webcam": 9, "imm": 4}
+    sets = common.ENROLLED
     people = {f"{s} {name}": each for s in sets for name, each in common.photos_of(data / "faces" / s).items()}
     strangers = set(list(people)[::3])
     members = {name: each[: sets[name.split()[0]]] for name, each in people.items() if name not in strangers}

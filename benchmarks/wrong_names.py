@@ -25,7 +25,6 @@ DRAWS = 25  # galleries for each figure
 MINORITY, MAJORITY = 10, 30
 CHILDREN = ("0-2", "3-9")
 AGES = {"0-2": "0-2", "3-9": "3-9", "10-19": "10-19", "60-69": "60+", "70+": "60+"}  # the rest are 20-59
-ENROLLED = {"gt": 9, "webcam": 9, "imm": 4}  # photos of each person
 FOLDS = 5
 REPEATS = ("0384", "0422")  # By eye and to both methods, these photos show the person of 0136 again.
 
@@ -141,7 +140,7 @@ def main() -> None:
     for method in options.methods:
         pipeline = methods.load(method, options.data / "weights")
         print(method, *by_group(pipeline, options.data), sep="\n", flush=True)
-        for name, first in ENROLLED.items():
+        for name, first in common.ENROLLED.items():
             bare, masked = (shots_of(pipeline, options.data / "faces" / name, masked=each) for each in (False, True))
             print(f"\n{method} on {name}, found behind a mask: {len(masked)} of {len(bare)}")
             print("Masked photos enrolled | Named | Misnamed | Strangers named")
