@@ -27,6 +27,15 @@ Attendance by face, on your own server.
 
 Add --help to any of them. `faceweb help` lists Django's own commands too."""
 
+# These libraries read them when they are imported.
+LIBRARY_DEFAULTS = {
+    # Cameras run side by side. Threads inside each library call would only spin against each other.
+    "OPENBLAS_NUM_THREADS": "1",
+    "OPENCV_FOR_THREADS_NUM": "1",
+    "OPENCV_LOG_LEVEL": "ERROR",
+    "OPENCV_FFMPEG_LOGLEVEL": "-8",  # silent
+}
+
 
 def main() -> None:
     if sys.argv[1:] in ([], ["--help"], ["-h"]):
@@ -37,11 +46,8 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "faceweb.settings"
     if "--lan" in sys.argv:  # It changes settings, which are read before any command's options are.
         os.environ["FACEWEB_LAN"] = "true"
-    # Cameras run side by side. Threads inside each library call would only spin against each other.
-    for variable in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
-        os.environ.setdefault(variable, "1")
-    os.environ.setdefault("OPENCV_LOG_LEVEL", "ERROR")
-    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    for name, value in LIBRARY_DEFAULTS.items():
+        os.environ.setdefault(name, value)
     _load_apps()
     execute_from_command_line(["faceweb", *sys.argv[1:]])
 
