@@ -41,8 +41,8 @@ def data():
 
 
 @pytest.fixture
-def weights(data):
-    return data / "weights"
+def weights():
+    return faces.weights_folder() or pytest.skip("Run `faceweb serve` once, to fetch the weights of sface.")
 
 
 def account(name, role):

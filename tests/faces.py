@@ -12,6 +12,7 @@ import numpy as np
 
 from recognition.arrays import Array, Image
 from recognition.images import people_in, to_jpeg
+from recognition.methods import METHODS
 
 DATA = Path(os.environ.get("FACEWEB_TEST_DATA", "no test data")).resolve()
 
@@ -112,3 +113,10 @@ def poses_within(data: Path, degrees: int) -> dict[str, list[Path]]:
     """Each person's photos, the first sitting first."""
     people = people_in(data / "faces/poses")
     return {name: [path for path in people[name] if max(map(abs, angles_of(path))) <= degrees] for name in people}
+
+
+@cache
+def weights_folder() -> Path | None:
+    """The weights of sface are not ours to ship. They are among the research data, or `serve` has fetched them."""
+    folders = (DATA / "weights", Path(os.environ["FACEWEB_TEST_WEIGHTS"]).expanduser().resolve())
+    return next(filter(METHODS["sface"].is_available, folders), None)

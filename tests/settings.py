@@ -6,6 +6,12 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import platformdirs
+
+# Where the developer's own site keeps the weights of sface. Further test processes inherit it.
+own_data = os.environ.get("FACEWEB_DATA_DIR") or platformdirs.user_data_dir("faceweb")
+os.environ.setdefault("FACEWEB_TEST_WEIGHTS", os.environ.get("FACEWEB_WEIGHTS_DIR") or f"{own_data}/weights")
+
 os.environ["FACEWEB_DATA_DIR"] = tempfile.mkdtemp(prefix="faceweb-tests-")
 os.environ["FACEWEB_DOWNLOAD_WEIGHTS"] = "false"
 os.environ["FACEWEB_TIME_ZONE"] = "Europe/London"

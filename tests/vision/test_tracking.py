@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import cache
 from unittest import mock
 
 import cv2
@@ -16,14 +17,25 @@ from tests import faces
 from tests.faces import head, scene
 
 
-@pytest.fixture(params=["builtin", "sface"])
-def tracker(request):
-    pipeline = methods.load(request.param, request.getfixturevalue("weights") if request.param == "sface" else None)
+def costly_pipeline():
+    """The tracker spares a costly descriptor where it can. Without the weights of sface, builtin plays that part."""
+    if weights := faces.weights_folder():
+        return methods.load("sface", weights)
+    builtin = methods.load("builtin")
+    return replace(builtin, quick_check=QuickCheck(builtin.population))
+
+
+@cache
+def knowing_ada_and_alan(kind):
+    pipeline = methods.load("builtin") if kind == "builtin" else costly_pipeline()
     pictures = [Picture.of(scene(head(person, shot))) for person in (1, 2) for shot in range(1, 7)]
     vectors = [pipeline.descriptor.describe(picture, pipeline.finder.find(picture)[0]) for picture in pictures]
-    return Tracker(
-        pipeline, Model.fit(pipeline.population, np.array(vectors), ["Ada"] * 6 + ["Alan"] * 6), liveness=True
-    )
+    return pipeline, Model.fit(pipeline.population, np.array(vectors), ["Ada"] * 6 + ["Alan"] * 6)
+
+
+@pytest.fixture(params=["builtin", "costly"])
+def tracker(request):
+    return Tracker(*knowing_ada_and_alan(request.param), liveness=True)
 
 
 def film(tracker, frames):
@@ -55,8 +67,8 @@ def test_the_name_is_gone_after_a_slow_swap(tracker, stranger):
     assert names(film(tracker, fade[:1] * 4 + fade + fade[-1:] * 2))[-1] == [None]
 
 
-@pytest.mark.parametrize("tracker", ["sface"], indirect=True)
-def test_sface_describes_a_clear_face_once_unless_a_frame_must_prove_it(tracker):
+@pytest.mark.parametrize("tracker", ["costly"], indirect=True)
+def test_a_costly_method_describes_a_clear_face_once_unless_a_frame_must_prove_it(tracker):
     descriptor = mock.Mock(wraps=tracker.pipeline.descriptor)
     tracker.pipeline = replace(tracker.pipeline, descriptor=descriptor)
     assert names(film(tracker, [scene(head(1), shift=step) for step in range(70)]))[1:] == [["Ada"]] * 69
