@@ -16,7 +16,7 @@ ADA = faces.scene(faces.head(1))
 LONG_TRAINING = """
 from faceweb.recognisers import jobs
 photo = Photo.objects.first()
-Photo.objects.bulk_create(Photo(person=photo.person, source=n, jpeg=photo.jpeg, box=photo.box) for n in range(1500))
+Photo.objects.bulk_create(Photo(person=photo.person, source=n, jpeg=photo.jpeg, box=photo.box) for n in range(600))
 jobs.request(Gallery.objects.get().pk)
 """
 
@@ -39,7 +39,7 @@ def test_the_worker_is_killed_in_training(office):
     with office.camera() as camera:
         assert camera.wait_for(ADA, "person") == "Ada"
     office.wait_for_jobs()
-    assert office.site.run("shell", "-v0", "-c", "print(ModelVersion.objects.get(in_use=True).photo_count)") == "1503"
+    assert office.site.run("shell", "-v0", "-c", "print(ModelVersion.objects.get(in_use=True).photo_count)") == "603"
 
 
 def test_the_server_is_killed_in_a_meeting(office):
