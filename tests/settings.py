@@ -17,6 +17,7 @@ os.environ["FACEWEB_DOWNLOAD_WEIGHTS"] = "false"
 os.environ["FACEWEB_TIME_ZONE"] = "Europe/London"
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OPENCV_FOR_THREADS_NUM"] = "1"
 os.environ.pop("FACEWEB_WEIGHTS_DIR", None)
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Each of hundreds of processes would compile the whole site again.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"  # Playwright keeps an event loop running in the tests' thread.
 atexit.register(shutil.rmtree, os.environ["FACEWEB_DATA_DIR"], ignore_errors=True)
 

@@ -59,7 +59,7 @@ def test_the_readmes_command_takes_attendance_from_a_read_only_directory(browse,
         site.environment["PATH"] += f":{Path(site.environment.get('UV', 'uv')).parent}"
         site.environment.pop("UV_PROJECT_ENVIRONMENT", None)
         # Compiling every module would take half a minute. Python then compiles, and keeps, those that it imports.
-        site.environment |= {"UV_COMPILE_BYTECODE": "false", "PYTHONDONTWRITEBYTECODE": ""}
+        site.environment["UV_COMPILE_BYTECODE"] = "false"
         people = faces.folder_of(tmp_path / "people", {"Ada": 1}, range(1, 11))
         site.run("import_photos", people, "--gallery", "Physics", "--consent", "Agreed.")
         page = browse(clip(1, shots=[1]))
