@@ -74,6 +74,7 @@ def test_a_new_user_enrols_at_the_webcam_and_takes_attendance(site, browse):
     expect(page.get_by_role("rowheader", name="Unknown").first).to_be_visible()
 
 
+@pytest.mark.slow
 def test_a_lecturer_goes_from_a_roster_to_an_export(site, browse, tmp_path):
     site.environment["FACEWEB_TIME_ZONE"] = "UTC"
     (tmp_path / "roster.csv").write_text("id;name\n001;Ada\n002;Alan\n003;Grace\n004;=1+1\n")
@@ -131,6 +132,7 @@ def test_a_lecturer_goes_from_a_roster_to_an_export(site, browse, tmp_path):
     }
 
 
+@pytest.mark.slow
 def test_a_kiosk_from_pairing_to_revocation_refuses_a_print(site, browse, tmp_path):
     staff = browse()
     set_up(staff, enrolled(site, tmp_path, Ada=1))
@@ -160,6 +162,7 @@ def test_a_kiosk_from_pairing_to_revocation_refuses_a_print(site, browse, tmp_pa
     expect(restarted.get_by_text("access was revoked")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_from_an_invitation_to_a_remote_check_in(site, browse, tmp_path):
     (tmp_path / "roster.csv").write_text("id,name\n1,Ada\n")
     site.run("import_people", tmp_path / "roster.csv", "--gallery", "Physics")

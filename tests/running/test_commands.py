@@ -3,6 +3,7 @@ import sqlite3
 from contextlib import closing
 
 import cv2
+import pytest
 
 from tests import faces
 from tests.served import Site
@@ -77,6 +78,7 @@ def test_wrong_settings_are_explained_and_the_production_ones_are_clean(site):
     assert "no issues" in site.run("check", "--deploy", "--fail-level", "WARNING")
 
 
+@pytest.mark.slow
 def test_a_failed_migration_leaves_its_copy_and_a_good_one_removes_it(new_site):
     new_site.run("migrate", "people", "-v0")
     with closing(sqlite3.connect(new_site.data / "faceweb.sqlite3")) as database:

@@ -9,6 +9,8 @@ from tests.follower import follow_in_browser, poses_of
 from tests.running.steps import choose_in_menu, clip, press, set_up
 from tests.running.test_browser import enrolled
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def around_noon(site):

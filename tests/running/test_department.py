@@ -3,11 +3,14 @@
 import re
 from datetime import UTC, datetime, timedelta
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.mail import MailServer
 from tests.running.steps import choose_in_menu, choose_password, press, set_up
 from tests.served import Site, eventually
+
+pytestmark = pytest.mark.slow
 
 COURSES = [f"Course {letter}" for letter in "ABCDEFGHIJKL"]
 LABS = ("Lab 1", "Lab 2")

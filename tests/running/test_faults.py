@@ -11,6 +11,8 @@ from tests import faces
 from tests.running.office import Office
 from tests.served import Site, eventually
 
+pytestmark = pytest.mark.slow
+
 ADA = faces.scene(faces.head(1))
 # Copies of one photo, enough to keep the worker busy for some seconds.
 LONG_TRAINING = """

@@ -8,12 +8,15 @@ import tomllib
 from importlib import metadata
 from pathlib import Path
 
+import pytest
 import requests
 from playwright.sync_api import expect
 
 from tests import faces
 from tests.running.steps import clip, press, set_up
 from tests.served import Site, eventually
+
+pytestmark = pytest.mark.slow
 
 PROJECT = Path(__file__).parents[2]
 SOURCES = ("faceweb", "recognition", "templates", "static")

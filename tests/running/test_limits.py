@@ -9,10 +9,13 @@ import zipfile
 import zlib
 
 import PIL.Image
+import pytest
 
 from tests import costly_files as costly
 from tests import faces
 from tests.served import Site
+
+pytestmark = pytest.mark.slow
 
 CAPPED = """
 import resource

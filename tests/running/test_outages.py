@@ -11,6 +11,8 @@ from tests.running.office import Office
 from tests.running.test_faults import database_locked
 from tests.served import eventually
 
+pytestmark = pytest.mark.slow
+
 ADA, ALAN, NOBODY = faces.scene(faces.head(1)), faces.scene(faces.head(2)), faces.scene()
 END_IT = """
 from faceweb.attendance.marks import follow_the_clock

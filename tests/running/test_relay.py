@@ -48,6 +48,7 @@ def is_marked(person):
     return Mark.objects.filter(person=person, source="fixed", status="present").exists()
 
 
+@pytest.mark.slow
 def test_it_outlasts_restarts_of_the_camera_and_the_site_and_logs_no_password(gallery, ada, alan, owner, tmp_path):
     grace = add_person(gallery, "Grace", face=3)
     meeting = meeting_in(trained(gallery), 0)

@@ -1,5 +1,6 @@
 """Periodic work really runs, and the site says so when it does not."""
 
+import pytest
 import requests
 from playwright.sync_api import expect
 
@@ -24,6 +25,7 @@ call_command("worker", "--embedded")
 ALL_WELL = {"ready": True, "worker": True}
 
 
+@pytest.mark.slow
 def test_meetings_close_during_a_long_training_and_after_the_clock_is_set_back(site):
     office = Office(site.serve("--no-worker"))
     (site.data / "ahead").touch()

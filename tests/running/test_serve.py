@@ -136,6 +136,7 @@ def test_weights_with_the_wrong_hash_are_not_kept(site, hub):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.slow
 def test_installed_outside_the_checkout_it_serves_pages_static_files_and_assets(source, tmp_path):
     def uv(*words):
         subprocess.run([os.environ.get("UV", "uv"), "--quiet", *words], check=True, cwd=PROJECT)

@@ -13,6 +13,8 @@ from tests import faces, released
 from tests.databases import new_database
 from tests.served import Browser, Site
 
+pytestmark = pytest.mark.slow
+
 HERE = Path(__file__).parent
 HOME = "/galleries/physics"
 STAFF_ADMIN_PAGES = [

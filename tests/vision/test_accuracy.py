@@ -10,6 +10,8 @@ from recognition.images import people_in, read_photo, read_video
 from recognition.tracking import Tracker
 from training import fairface
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("method", "folder", "enrol", "found", "named", "strangers"),

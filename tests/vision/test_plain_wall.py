@@ -44,6 +44,7 @@ def test_skin_coloured_clutter_gets_no_box(name):
 
 
 @pytest.mark.parametrize("name", PAPERS)
+@pytest.mark.slow
 def test_people_within_15_degrees_are_found_and_told_apart_at_a_second_sitting(data, weights, name):
     rates = evaluate(methods.load(name), faces.poses_within(data, 15), methods.best_finder(weights)).rates
     assert rates["found"] >= 90
