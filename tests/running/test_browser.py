@@ -226,6 +226,7 @@ def test_a_guest_teaches_it_their_face_and_sees_how_it_works(site, browse, tmp_p
     expect(page.locator("#memory")).to_have_text("The connection ended, so it has forgotten your face.")
 
 
+@pytest.mark.slow
 def test_each_camera_problem_has_a_plain_message(site, browse):
     site.environment["FACEWEB_URL"] = "http://faces.test"
     site.serve()

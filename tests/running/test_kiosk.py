@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+import pytest
 from django.contrib.auth.hashers import PBKDF2PasswordHasher, make_password
 from playwright.sync_api import expect
 
@@ -37,6 +38,7 @@ def with_cookie(page, site, cookie):
     return page
 
 
+@pytest.mark.slow
 def test_a_kiosk_that_starts_while_the_server_is_down_recovers_and_takes_a_pin(gallery, ada, browse):
     meeting_in(trained(gallery), 0)
     pin = badges.issue(declining(gallery, "Grace"), None).pin

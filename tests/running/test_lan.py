@@ -106,6 +106,7 @@ def test_it_keeps_its_certificates_and_prints_the_fingerprint(site):
     assert [file.stat().st_mode & 0o077 for file in site.data.glob("*.pem")] == [0, 0]
 
 
+@pytest.mark.slow
 def test_a_device_installs_it_once_and_chromium_then_needs_no_exception(site, browse, tmp_path):
     site.serve(*ON_LOOPBACK)
     address = f"https://127.0.0.1:{site.port}"

@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 from tests.running.office import Office
 from tests.served import eventually
 
+pytestmark = pytest.mark.slow
+
 # The embedded worker, with a training that never ends, and a clock that is ten days ahead while a file exists.
 STUCK_WORKER = """
 import os, sys, time
@@ -25,7 +27,6 @@ call_command("worker", "--embedded")
 ALL_WELL = {"ready": True, "worker": True}
 
 
-@pytest.mark.slow
 def test_meetings_close_during_a_long_training_and_after_the_clock_is_set_back(site):
     office = Office(site.serve("--no-worker"))
     (site.data / "ahead").touch()

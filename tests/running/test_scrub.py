@@ -22,6 +22,7 @@ print("deleted", flush=True)
 
 
 @pytest.mark.parametrize("finished_by", ["the same process", "the scheduler"])
+@pytest.mark.slow
 def test_a_deletion_beside_a_long_reader_blocks_no_write_and_is_wiped_when_the_reader_ends(site, finished_by):
     def is_in_files():
         # Closing a file drops this process's locks on it, so another process must read.

@@ -112,6 +112,7 @@ def on_the_hub(content):
     return {f"/{file.repository}/resolve/main/{file.name}": content(file) for file in (YUNET, SFACE)}
 
 
+@pytest.mark.slow
 def test_weights_arrive_in_the_background_and_open_cameras_move_to_sface(site, hub, weights, tmp_path):
     hub.files = on_the_hub(lambda file: (weights / file.name).read_bytes())
     site.environment |= hub.settings

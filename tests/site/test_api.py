@@ -93,6 +93,7 @@ def test_lists_are_paged(gallery, ada):
     assert [row["person_id"] for row in rows] == ["1815", "1815", None]
 
 
+@pytest.mark.slow
 def test_the_api_keeps_to_its_openapi_document(server, gallery, ada, tmp_path):
     """CI runs it on both databases, and each takes half of the work: random requests, or values at every limit."""
     phases = "fuzzing" if connection.vendor == "sqlite" else "coverage"

@@ -174,6 +174,7 @@ def assert_judged(after):
 
 
 @pytest.mark.parametrize("seed", [4, 5, 7])
+@pytest.mark.slow
 def test_stored_marks_always_follow_from_the_facts_and_undoing_restores_them(db, time_machine, seed):
     chance, clock = random.Random(seed), Clock(time_machine)
     site = Site(chance, clock)

@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from datetime import date, time, timedelta
 from functools import partial
 
+import pytest
+
 from faceweb.attendance import leave
 from faceweb.attendance.models import Leave, Mark
 from faceweb.devices.models import Room
@@ -15,6 +17,8 @@ from faceweb.reports.selection import Selection
 from faceweb.schedule import timetable
 from faceweb.schedule.models import DaysOff
 from tests.site.records import MINUTE, Clock, at_kiosk, consenting, group, moment, on_camera, slot
+
+pytestmark = pytest.mark.slow
 
 DAY, WEEK = timedelta(days=1), timedelta(weeks=1)
 
