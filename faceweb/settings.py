@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 import django_stubs_ext
 import platformdirs
 import tzlocal
+from django.conf.global_settings import gettext_noop
 
 from faceweb.core import service_urls
 from faceweb.core.private_files import kept
@@ -114,16 +115,16 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 
 # The status page's label: (the function, seconds between runs). Each must be safe to run twice at once.
 PERIODIC_TASKS = {
-    "Closing meetings": ("faceweb.attendance.marks.follow_the_clock", 15),
-    "Deleting old data": ("faceweb.privacy.tasks.enforce_retention", 600),
-    "Wiping deleted data": ("faceweb.runtime.database.scrub", 5),
-    "Resuming trainings": ("faceweb.recognisers.tasks.sweep", 5),
-    "Checking stored models": ("faceweb.recognisers.tasks.check_models", 60),
-    "Resuming ZIP imports": ("faceweb.enrolment.tasks.sweep", 15),
-    "Telling staff of new photos": ("faceweb.enrolment.approval.alerts.send_due", 300),
-    "Sending email": ("faceweb.runtime.mail.send_queued", 2),
-    "Sending webhooks": ("faceweb.api.tasks.sweep", 2),
-    "Deleting old webhook messages": ("faceweb.api.tasks.prune", 600),
+    gettext_noop("Closing meetings"): ("faceweb.attendance.marks.follow_the_clock", 15),
+    gettext_noop("Deleting old data"): ("faceweb.privacy.tasks.enforce_retention", 600),
+    gettext_noop("Wiping deleted data"): ("faceweb.runtime.database.scrub", 5),
+    gettext_noop("Resuming trainings"): ("faceweb.recognisers.tasks.sweep", 5),
+    gettext_noop("Checking stored models"): ("faceweb.recognisers.tasks.check_models", 60),
+    gettext_noop("Resuming ZIP imports"): ("faceweb.enrolment.tasks.sweep", 15),
+    gettext_noop("Telling staff of new photos"): ("faceweb.enrolment.approval.alerts.send_due", 300),
+    gettext_noop("Sending email"): ("faceweb.runtime.mail.send_queued", 2),
+    gettext_noop("Sending webhooks"): ("faceweb.api.tasks.sweep", 2),
+    gettext_noop("Deleting old webhook messages"): ("faceweb.api.tasks.prune", 600),
 }
 
 # Django
