@@ -3,7 +3,6 @@ import subprocess
 import sys
 
 import pytest
-from django.db import connection
 from django.test import Client
 
 from faceweb.devices.models import Key
@@ -95,15 +94,13 @@ def test_lists_are_paged(gallery, ada):
 
 @pytest.mark.slow
 def test_the_api_keeps_to_its_openapi_document(server, gallery, ada, tmp_path):
-    """CI runs it on both databases, and each takes half of the work: random requests, or values at every limit."""
-    phases = "fuzzing" if connection.vendor == "sqlite" else "coverage"
     add_person(gallery, "Grace", code="0")
     see(meetings.open_now(trained(gallery)), ada, 0)
     gallery.leave.create(person=ada, first_day=gallery.today(), last_day=gallery.today(), reason="Ill")
     (tmp_path / "schemathesis.toml").write_text('[parameters]\n"path.slug" = "physics"\n')
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/api/v1/openapi.json", "--seed=1"]
-    command += ["--max-examples=8", f"--phases={phases}", f"--checks={checks}", "--suppress-health-check=all"]
+    command += ["--max-examples=12", "--phases=coverage,fuzzing", f"--checks={checks}", "--suppress-health-check=all"]
     command += ["--header", f"Authorization: Bearer {Key.issue(gallery, 'Fuzzer', 'write', None)}"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout[-6000:] + done.stderr
