@@ -69,7 +69,9 @@ def room(request: HttpRequest, pk: int) -> HttpResponse:
                 raise UnusableImageError(_("Only %(count)d photos are searched at a time.") % {"count": MAX_PHOTOS})
             proposals += propose(recogniser, file, meeting, signed_in(request))
         except UnusableImageError as error:
-            messages.error(request, _("%(file)s: %(problem)s") % {"file": file.name, "problem": wording.of_error(error)})
+            messages.error(
+                request, _("%(file)s: %(problem)s") % {"file": file.name, "problem": wording.of_error(error)}
+            )
     best = {each.member: each for each in sorted(proposals, key=lambda each: each.score) if each.member}
     enrolled = portraits([member.pk for member in best], signed_in(request))
     marks = {mark.person_id: mark for mark in meeting.marks.all()}

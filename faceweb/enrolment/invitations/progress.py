@@ -8,7 +8,6 @@ from django.conf import settings
 from django.db import models
 from django.db.models import Max, QuerySet
 from django.utils import timezone
-from django.utils.translation import gettext as _
 from django.utils.translation import pgettext_lazy
 
 from faceweb.accounts.models import User
@@ -16,6 +15,7 @@ from faceweb.enrolment.invitations.custody import Custody
 from faceweb.enrolment.models import Invitation
 from faceweb.galleries import policy
 from faceweb.people.models import REFUSALS, Consent, ConsentState, Person
+from faceweb.runtime import mail
 from faceweb.runtime.models import Email
 
 MIN_REMINDER_GAP = timedelta(days=1)
@@ -84,11 +84,11 @@ def _stage(person: Person, latest: Invitation | None, answered: datetime | None,
     if answered and answered >= latest.created:
         return Stage.ANSWERED, ""
     if latest.email and latest.email.state == Email.State.FAILED:
-        return Stage.FAILED, _(latest.email.problem)
+        return Stage.FAILED, mail.problem_in_words(latest.email.problem)
     if latest.expires <= timezone.now():
         return Stage.EXPIRED, ""
     if pause := custody.why_paused(latest, person):
         return Stage.FAILED, str(pause.label)
     if latest.email and latest.email.state in (Email.State.QUEUED, Email.State.SENDING):
-        return Stage.SENDING, _(latest.email.problem)
+        return Stage.SENDING, mail.problem_in_words(latest.email.problem)
     return Stage.INVITED, ""
