@@ -19,15 +19,18 @@ from tests.site.test_access import addresses  # noqa: F401
 from tools import catalogues
 
 WORD = re.compile(r"[A-Za-z]{2,}")
-NAMES = re.compile(r"FaceWeb|CSV|XLSX|ZIP|JSON|PIN|API|\bms\b|\bMB\b")  # the same in every language
+NAMES = re.compile(r"FaceWeb|CSV|XLSX|ZIP|JSON|PIN|API|HTTP|\bms\b|\bMB\b")  # the same in every language
 READ_ATTRIBUTES = {"alt", "title", "placeholder", "aria-label", "data-confirm", "hx-confirm"}
 VERBATIM_ELEMENTS = {"code", "pre", "script", "style"}
 
 SHOWN_BY = re.compile(r"(\w+\.)*(\w*(Refused|Validation)Error|PermissionDenied|add_error|message_user)|messages\.\w+")
 SHOWN_ARGUMENTS = {"label", "help_text", "verbose_name", "empty_label", "description"}
 ENGLISH_FOLDERS = {"api", "management", "relay"}
-# Only commands use these.
-ENGLISH_FILES = {"backups.py", "salvage.py", "damage.py", "scratch.py", "evaluation_report.py", "evaluation.html"}
+# Only commands, and the API's reference, use these.
+ENGLISH_FILES = {
+    *("backups.py", "salvage.py", "damage.py", "scratch.py", "authority.py"),
+    *("evaluation_report.py", "evaluation.html", "evaluation_chart.svg", "reference.html", "reference.js"),
+}
 
 # The API's reference is English, and Django's admin leaves a little of its own text unmarked.
 NOT_OURS = re.compile(r"/api/|/admin/accounts/user/\d+/")
@@ -125,7 +128,8 @@ def is_english(path):
 
 def test_scripts():
     assert bare_words_in_script('show("Try again", gettext("Come closer")); // "A comment"') == ['"Try again"']
-    assert unmarked(catalogues.script_files(), bare_words_in_script) == []
+    paths = [path for path in catalogues.script_files() if path.name not in ENGLISH_FILES]
+    assert unmarked(paths, bare_words_in_script) == []
 
 
 def bracketed(translate):
@@ -146,7 +150,8 @@ def pseudo_language(monkeypatch):
 
 def stored_texts():
     """What the database holds as free text: names, titles, logs. A field with choices holds a code, not words."""
-    found = {*METHODS, *available_timezones(), *dict(settings.LANGUAGES).values(), "testserver", *DJANGOS_OWN}
+    zones = {spelling for zone in available_timezones() for spelling in (zone, zone.replace("_", " "))}
+    found = {*METHODS, *zones, *dict(settings.LANGUAGES).values(), "testserver", *DJANGOS_OWN}
     for model in apps.get_models():
         fields = [each for each in model._meta.fields if isinstance(each, CharField | TextField) and not each.choices]
         if fields and model._meta.app_label not in ("auth", "contenttypes"):
