@@ -40,8 +40,8 @@ class Hint(StrEnum):
 @dataclass(frozen=True)
 class Pose:
     request: Hint
-    least_turn: float = -0.12
-    most_turn: float = 0.12
+    min_turn: float = -0.12
+    max_turn: float = 0.12
 
 
 _AHEAD = Pose(Hint.AHEAD)
@@ -79,7 +79,7 @@ class Guide:
         self._asked_at = now if self._asked_at is None else self._asked_at
         face, pose, waited = subject(frame, faces), SHOTS[self.taken], now - self._asked_at
         thumbnail = thumbnail_of(frame, face)
-        is_wanted = pose.least_turn <= face.turn <= pose.most_turn and all(
+        is_wanted = pose.min_turn <= face.turn <= pose.max_turn and all(
             thumbnail @ each < SAME_SHOT for each in self._thumbnails
         )
         if waited < (PAUSE if is_wanted else PATIENCE):

@@ -129,9 +129,13 @@ class Tracker:
             self._states = [_TrackState(state.id, state.face, state.frames) for state in self._states]
 
     def step(
-        self, frame: Picture, trace: Trace | None = None, vigilant: Container[int] = (), challenged: Container[int] = ()
+        self,
+        frame: Picture,
+        trace: Trace | None = None,
+        must_recognise: Container[int] = (),
+        challenged: Container[int] = (),
     ) -> list[Track]:
-        """The tracks in `vigilant` are named only if they are recognised in this very frame.
+        """The tracks in `must_recognise` are named only if they are recognised in this very frame.
 
         Those in `challenged` have been asked to move, and may then look unlike themselves. Such a track has no name
         meanwhile, but goes on unless it is recognised as someone else.
@@ -142,7 +146,7 @@ class Tracker:
         if self._model is not None:
             for state in states:
                 state.resembles, state.is_challenged = False, state.id in challenged
-                if state.id in vigilant:
+                if state.id in must_recognise:
                     state.thumbnail = None
             self._look_where_due(frame, states, self._model)
         self._states[: len(states)] = states

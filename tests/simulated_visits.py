@@ -75,8 +75,8 @@ def filmed_visit(plan: Plan, actor: Actor, random: Random, tracker: Tracker, pos
         last_named = now
         while not check.challenge.failure and now - last_named < UNNAMED_SECONDS and now < MAX_VISIT_SECONDS:
             frame = Picture.of(poses[actor.pose(now)])
-            vigilant = challenged if check.challenge.is_confirming else set()
-            for track in tracker.step(frame, vigilant=vigilant, challenged=challenged):
+            must_recognise = challenged if check.challenge.is_confirming else set()
+            for track in tracker.step(frame, must_recognise=must_recognise, challenged=challenged):
                 if track.person:
                     check.add(now, frame, track.face)
                     last_named, challenged = now, {track.id}

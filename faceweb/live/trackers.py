@@ -45,8 +45,10 @@ class Trackers:
         faces: list[list[Detection]] = []  # each as every tracker sees it
         for gallery, recogniser in recognisers.items():
             own, earlier = self._by_gallery[gallery.pk], list(faces)
-            asked = {each - own.first_id: is_vigilant for each, is_vigilant in challenged.items()}
-            for track in own.tracker.step(frame, vigilant={each for each in asked if asked[each]}, challenged=asked):
+            asked = {each - own.first_id: must for each, must in challenged.items()}
+            for track in own.tracker.step(
+                frame, must_recognise={each for each in asked if asked[each]}, challenged=asked
+            ):
                 detection = Detection(replace(track, id=own.first_id + track.id), recogniser.member(track.person))
                 if same := next((each for each in earlier if _overlap(each[0], detection) > SAME_FACE), None):
                     same.append(detection)

@@ -73,7 +73,7 @@ def test_a_costly_method_describes_a_clear_face_once_unless_a_frame_must_prove_i
     tracker.pipeline = replace(tracker.pipeline, descriptor=descriptor)
     assert names(film(tracker, [scene(head(1), shift=step) for step in range(70)]))[1:] == [["Ada"]] * 69
     assert descriptor.describe.call_count == 1
-    tracker.step(Picture.of(scene(head(1), shift=70)), vigilant={1})
+    tracker.step(Picture.of(scene(head(1), shift=70)), must_recognise={1})
     assert descriptor.describe.call_count == 2
 
 
