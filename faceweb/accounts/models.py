@@ -10,6 +10,7 @@ from django.contrib.auth.models import AbstractUser, Group, Permission
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 STAFF_PERMISSIONS = (
     *("view_gallery", "add_gallery", "change_gallery", "view_modelversion", "view_job"),
@@ -89,8 +90,8 @@ class AuditEntry(models.Model):
         KEY = "key", _("Key")
         SHARING = "sharing", _("Shared people")
         GALLERY = "gallery", _("Gallery")
-        MERGE = "merge", _("Merge")
-        RESTORE = "restore", _("Restore")
+        MERGE = "merge", pgettext_lazy("audit log", "Merge")
+        RESTORE = "restore", pgettext_lazy("audit log", "Restore")
 
     at = models.DateTimeField(_("time"), default=timezone.now, db_index=True)
     by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+", verbose_name=_("account"))
