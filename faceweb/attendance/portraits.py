@@ -16,6 +16,6 @@ def portraits(people: Iterable[int], viewer: User) -> dict[int, int]:
 
 
 def initials(name: str) -> str:
-    """What stands in for a portrait: the first letters of the first and last words."""
-    letters = [word[0] for word in name.split()]
+    """What stands in for a portrait: the first letters of the first and last words that begin with a letter."""
+    letters = [word[0] for word in name.split() if word[0].isalpha()]
     return "".join(letters[:1] + letters[1:][-1:]).upper()

@@ -69,6 +69,7 @@ def test_portraits_are_approved_photos_of_consenting_members_and_for_their_staff
     assert portraits_shown(staff, meeting) == portraits_shown(staff, today) == {shown.pk}
     assert portraits_shown(assistant_of(gallery), today) == set()
     assert [initials(name) for name in ("ada King Lovelace", "Ada", " ")] == ["AL", "A", ""]
+    assert [initials(name) for name in ("Sample student 01", "Ada Lovelace (guest)", "李 明")] == ["SS", "AL", "李明"]
 
 
 @pytest.mark.parametrize("page", ["", "arrivals/"])
