@@ -40,7 +40,7 @@ def form_for(user: User) -> type[forms.ModelForm[Membership]]:
     return MembershipForm
 
 
-class MembershipInline(admin.TabularInline[Membership, Person]):
+class MembershipInline(admin.StackedInline[Membership, Person]):
     model, extra = Membership, 0
     fields = ["gallery", "since", "until"]
 

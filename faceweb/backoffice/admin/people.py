@@ -81,7 +81,7 @@ class PersonAdmin(Admin):
     def full_name(self, person: Person) -> str:
         return person.name
 
-    @admin.display(description="")
+    @admin.display(description=gettext_lazy("Photo"))
     def face(self, person: Any) -> str:
         address = person.first_photo and reverse("photo", args=[person.first_photo])
         return format_html('<img class="face" src="{}" alt="" loading="lazy">', address) if address else ""
