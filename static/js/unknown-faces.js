@@ -62,6 +62,14 @@ list.addEventListener("click", ({ target }) => {
 
 list.addEventListener("submit", ({ target }) => tappedAt.set(target.closest("li"), performance.now()), true);
 
+// Until a tap is undone, no other member can be chosen. The outcome takes the focus, so that Undo is one Tab away.
+list.addEventListener("htmx:afterSwap", ({ target }) => {
+  const card = target.closest("li");
+  const hasFocus = card.contains(document.activeElement) || document.activeElement === document.body;
+  for (const member of card.querySelectorAll(".choices > button")) member.disabled = isTapped(card);
+  if (hasFocus) target.focus({ preventScroll: true });
+});
+
 for (const failure of ["htmx:sendError", "htmx:responseError"]) {
   list.addEventListener(failure, ({ detail }) => {
     detail.target.querySelector(".error")?.remove();

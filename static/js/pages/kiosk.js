@@ -44,6 +44,7 @@ function lookAway() {
 }
 
 function lookAgain() {
+  if (byId("greeting").contains(document.activeElement)) byId("use-pin").focus();
   byKeypad = null;
   greet(null);
   if (stage.camera.isOn) stage.link.start();
@@ -52,6 +53,7 @@ function lookAgain() {
 function greetByKeypad(greeting) {
   byKeypad = greeting;
   greet(greeting);
+  byId("greeting").focus(); // Its choices are then one Tab away, and an Enter after the PIN presses nothing.
   clearTimeout(keypadTimer);
   keypadTimer = setTimeout(lookAgain, greeting.done ? GREETING_MS : CHOOSING_MS);
 }
