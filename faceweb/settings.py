@@ -11,7 +11,6 @@ from zoneinfo import ZoneInfo
 import django_stubs_ext
 import platformdirs
 import tzlocal
-from django.conf.global_settings import gettext_noop
 
 from faceweb.core import service_urls
 from faceweb.core.private_files import kept
@@ -112,6 +111,12 @@ CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True  # It affects 
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+
+
+def gettext_noop(text: str) -> str:
+    """It marks text for the catalogues. Django's own would need these settings to be loaded already."""
+    return text
+
 
 # The status page's label: (the function, seconds between runs). Each must be safe to run twice at once.
 PERIODIC_TASKS = {
