@@ -115,6 +115,7 @@ class Studio(Session):
             "plots": {str(wording.STAGES[name]): vars(plot) for name, plot in trace.plots.items()},
             "outlines": [{"kind": kind, "box": box.rounded()} for kind, box in trace.outlines],
             "inset": data_url(frame.cut(inner_face(face.square), 96)) if face else None,
+            "from_paper": methods.METHODS[self._method].from_paper,
             "milliseconds": {
                 str(wording.STAGES[stage]): round(1000 * seconds, 1)
                 for stage, seconds in tracker.stopwatch.seconds.items()

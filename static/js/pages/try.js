@@ -96,6 +96,7 @@ function showStages(stages, method) {
   byId("workings").hidden = !stages;
   byId("inset").hidden = !stages?.inset;
   if (!stages) return;
+  byId("of-papers").hidden = !stages.from_paper;
   if (stages.inset) byId("inset").src = stages.inset;
   drawStages(byId("stages"), stages);
   byId("times").textContent = inWords(Object.assign(times, stages.milliseconds));
