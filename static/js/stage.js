@@ -15,6 +15,7 @@ export class Stage {
   #element = byId("stage");
   #replies = [];
   #retry = null;
+  #chosenMirror = null;
   #wakeLock = new WakeLock();
 
   constructor({ onReply, onOpen, unattended = false }) {
@@ -32,7 +33,7 @@ export class Stage {
     });
     byId("retry").onclick = () => this.start();
     byId("camera-choice").onchange = ({ target }) => this.start(target.value);
-    byId("mirror").onchange = ({ target }) => this.#mirror(target.checked);
+    byId("mirror").onchange = ({ target }) => this.#mirror((this.#chosenMirror = target.checked));
   }
 
   async start(deviceId) {
@@ -42,7 +43,7 @@ export class Stage {
     try {
       const settings = await this.camera.open(deviceId);
       if (!settings) return;
-      this.#mirror(settings.facingMode !== "environment");
+      this.#mirror(this.#chosenMirror ?? settings.facingMode !== "environment");
       await this.#listCameras(settings.deviceId);
       this.link.start();
     } catch (error) {
