@@ -14,6 +14,9 @@ document.addEventListener("click", (event) => {
   if ("copy" in dataset) navigator.clipboard?.writeText(dataset.copy).then(() => (control.textContent = gettext("Copied")));
 });
 
+// A table of days opens at the latest.
+for (const table of document.querySelectorAll("[data-scroll-to-end]")) table.scrollLeft = table.scrollWidth;
+
 // An upload can take a while, so say that it is under way, and refuse at once one that the server would.
 document.addEventListener("submit", (event) => {
   const note = event.target.querySelector("[data-upload-limit]");
