@@ -1,8 +1,10 @@
 """Staff's pages for taking attendance: the camera, and the code on the screen."""
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 
 from faceweb.accounts.access import signed_in
 from faceweb.attendance import codes
@@ -19,6 +21,9 @@ def take_attendance(request: HttpRequest, slug: str) -> HttpResponse:
     """Go straight to the camera if it is clear which meeting is meant, and ask if not."""
     gallery, user = gallery_for(request, slug, or_assistants=True), signed_in(request)
     found, form = meetings.candidates(gallery), GroupsForm(gallery, request.POST if "new" in request.POST else None)
+    if not found and not gallery.members_on(gallery.today()).exists():
+        messages.info(request, _("This gallery has no members today, so there is no attendance to take."))
+        return redirect("home") if is_assisting(request, gallery) else redirect("members", slug)
     if form.is_valid():
         return redirect("camera", meetings.start_unplanned(gallery, user, form.cleaned_data["groups"]).pk)
     if request.method == "POST" and not form.is_bound:

@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.urls import reverse
 
 from faceweb.attendance import check_ins
 from tests.site.records import (
@@ -66,3 +67,9 @@ def test_reopening_a_class_takes_no_check_in_from_the_classes_after_it(clock, ga
     assert register(first) == {"Ada": "present", "Alan": "late"}
     assert register(second) == {"Ada": "present", "Alan": "absent"}
     assert first.marks.get(person=ada).last_seen == moment(9)
+
+
+def test_taking_attendance_in_an_empty_gallery_starts_no_meeting(gallery, owner):
+    page = owner.post(reverse("take_attendance", args=[gallery.slug]), follow=True)
+    assert "has no members today" in page.text
+    assert not gallery.meetings.exists()
