@@ -55,7 +55,7 @@ class ModelVersion(models.Model):
         constraints = [models.UniqueConstraint(name="one_model_in_use", fields=["gallery"], condition=Q(in_use=True))]
 
     def __str__(self) -> str:
-        return f"Model {self.pk}"
+        return _("Model %(number)s") % {"number": self.pk}
 
     @property
     def is_usable(self) -> bool:
@@ -112,7 +112,7 @@ class Job(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"Job {self.pk}"
+        return _("Job %(number)s") % {"number": self.pk}
 
     @property
     def error_text(self) -> str:

@@ -19,7 +19,8 @@ from tests.site.test_access import addresses  # noqa: F401
 from tools import catalogues
 
 WORD = re.compile(r"[A-Za-z]{2,}")
-NAMES = re.compile(r"FaceWeb|CSV|XLSX|ZIP|JSON|PIN|API|HTTP|\bms\b|\bMB\b")  # the same in every language
+# The same in every language. A line with an example's address shows what to type.
+NAMES = re.compile(r"FaceWeb|CSV|XLSX|ZIP|JSON|PIN|API|HTTP|SQLite|PostgreSQL|\bms\b|\bMB\b|.*@example\.org.*")
 READ_ATTRIBUTES = {"alt", "title", "placeholder", "aria-label", "data-confirm", "hx-confirm"}
 VERBATIM_ELEMENTS = {"code", "pre", "script", "style"}
 
