@@ -150,6 +150,8 @@ def test_several_108_megapixel_photos_at_once_take_turns(tmp_path):
 
 
 READ_ROSTERS = """
+from django.conf import settings
+settings.configure(USE_I18N=False)
 from faceweb.core.errors import RefusedError
 from faceweb.enrolment.roster_file import read_roster
 for path in paths:
