@@ -14,6 +14,7 @@ from playwright.sync_api import expect
 from tests import faces
 from tests.follower import follow_in_browser, poses_of
 from tests.running.steps import (
+    choose_in_menu,
     choose_password,
     clip,
     enrol_at_the_webcam,
@@ -69,7 +70,7 @@ def test_a_new_user_enrols_at_the_webcam_and_takes_attendance(site, browse):
     expect(page.locator(".box.named")).to_be_visible()
     expect(page.locator("#arrivals li")).to_have_count(1)
 
-    press(page, "History")
+    choose_in_menu(page, "History")
     expect(page.get_by_role("rowheader", name="Ada <b>Lovelace</b>").first).to_be_visible()
     expect(page.get_by_role("rowheader", name="Unknown").first).to_be_visible()
 
