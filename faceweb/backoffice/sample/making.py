@@ -23,6 +23,7 @@ from faceweb.schedule.models import Slot
 # How often each student comes. The last two fall under the threshold, so that the reports have someone to point out.
 ATTENDANCE_RATES = (1.0, 0.95, 1.0, 0.9, 0.95, 0.85, 1.0, 0.9, 0.95, 0.9, 0.65, 0.5)
 THRESHOLD = 75
+LATE_BY = timedelta(minutes=15)
 SHARE_LATE = 0.1
 TERM_SO_FAR = timedelta(weeks=10)
 TERM_TO_COME = timedelta(weeks=2)
@@ -81,8 +82,10 @@ def _take_attendance(gallery: Gallery, students: list[Person], on_leave: Leave) 
             if student == on_leave.person and on_leave.first_day <= meeting.day <= on_leave.last_day:
                 continue
             status = Status.LATE if chance.random() < SHARE_LATE else Status.PRESENT
+            arrived = meeting.starts + LATE_BY if status == Status.LATE else meeting.starts
+            times = {"since": arrived, "until": meeting.ends}
             decisions.append(
-                Decision(meeting=meeting, person=student, status=status, source=Source.HAND, at=meeting.ends)
+                Decision(meeting=meeting, person=student, status=status, source=Source.HAND, at=meeting.ends, **times)
             )
     Decision.objects.bulk_create(decisions)
     marks.judge_again(meeting.pk for meeting in meetings)
