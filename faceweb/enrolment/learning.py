@@ -101,4 +101,6 @@ def _is_clear(crop: Portrait, comparer: Comparer) -> bool:
 
 def _likeness(face: Array, person: int, comparer: Comparer) -> float | None:
     originals = comparer.faces_of(Photo.objects.originals().filter(person=person))
-    return float(face @ unit(np.mean(list(originals.values()), axis=0))) if originals else None
+    if not originals:
+        return None
+    return float(comparer.double.crowds.scores(face, unit(np.mean(list(originals.values()), axis=0))))
