@@ -22,6 +22,7 @@ from faceweb.schedule.timetable import Outcome
 LEAVE_OUT, NEW = "out", "new"
 MAX_COURSES = 800  # each is a field of the preview's form
 MAX_NEW_ROOMS = 500
+MAX_NAMES_IN_REFUSAL = 10
 
 
 @dataclass(frozen=True)
@@ -124,7 +125,7 @@ class Plan:
         """With `replace`, imported meetings that are still to come and are not in the file go too."""
         chosen = self._events_by_gallery()
         if not chosen:
-            names = ", ".join(self.left_out[:10])
+            names = ", ".join(self.left_out[:MAX_NAMES_IN_REFUSAL])
             raise RefusedError(_("Nothing in the file is for a gallery that was found: %(names)s.") % {"names": names})
         for room in self.new_rooms:
             room.save()

@@ -16,6 +16,7 @@ from faceweb.schedule.importing.contents import UNTITLED, Contents, Event, Occur
 
 MAX_PROBLEMS = 10
 MAX_CELL_LENGTH = 500
+MAX_COLUMNS_IN_NOTE = 20
 # For each field, its titles. Of two columns for one field, the one whose title comes first here is read.
 TITLES = {
     "course": "gallery, course, course name, course title, module, module name, kurs, course code, module code, "
@@ -34,6 +35,7 @@ TITLES = {
 # Beside a start and an end, these are days and not times.
 OR_DAYS = {"first_day": ["from", "von"], "last_day": ["until", "to", "bis"]}
 EVERYONE = {"", "all", "everyone", "all groups", "alle", "-"}
+NO_ROOM = ("-", "tba", "tbc", "tbd", "n/a")
 NO_HEADER = gettext_lazy(
     "No header was found. A timetable needs the columns start and end, and either date, or weekdays "
     "with first day and last day. It may have course, title, room and groups."
@@ -89,7 +91,8 @@ def _rows(table: Table, sheet: int, sheets: int, contents: Contents) -> Iterator
     if not (columns := _columns(header)):
         return
     if unread := [tidy(title) for index, title in enumerate(header) if title.strip() and index not in columns.values()]:
-        contents.notes.append(gettext("These columns are not read: %(unread)s.") % {"unread": ", ".join(unread[:20])})
+        shown = ", ".join(unread[:MAX_COLUMNS_IN_NOTE])
+        contents.notes.append(gettext("These columns are not read: %(unread)s.") % {"unread": shown})
     for line, cells in table[start + 1 :]:
         place = (
             gettext("Sheet %(sheet)s, line %(line)s") % {"sheet": sheet, "line": line}
@@ -125,7 +128,7 @@ def _event(row: Row, order: str | None) -> Event:
             title,
             datetime.combine(day, starts),
             datetime.combine(day + timedelta(days=ends < starts), ends),
-            "" if folded(room) in ("-", "tba", "tbc", "tbd", "n/a") else room,
+            "" if folded(room) in NO_ROOM else room,
         )
         for day in days
     ]
