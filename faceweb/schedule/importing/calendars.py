@@ -19,14 +19,14 @@ from faceweb.schedule.importing.contents import UNTITLED, Contents, Event, Occur
 from faceweb.schedule.importing.rules import listed
 from faceweb.schedule.models import MAX_LENGTH
 
-ENDLESS_FOR = timedelta(days=366)
+ENDLESS_FOR = timedelta(days=366)  # how far ahead a rule with no end is followed
 MAX_RULE_DAYS = 400_000  # that all of a file's rules span together
 MAX_ZONE_RULES = 40
 MAX_NAMES_IN_NOTE = 5
 FOLD = re.compile(rb"\r?\n[ \t]")
 CANCELLED_TITLE = re.compile(r"cancell?ed: ", re.IGNORECASE)  # All that Outlook's published calendars say of it.
 ONLINE = re.compile(r"https?://|(microsoft teams|zoom|google meet|skype|online)( meeting)?$", re.IGNORECASE)
-DAMAGE = (ValueError, TypeError, LookupError, AttributeError, OverflowError, OSError, RecursionError)
+PARSE_ERRORS = (ValueError, TypeError, LookupError, AttributeError, OverflowError, OSError, RecursionError)
 
 ALL_DAY = gettext_noop("Left out, because they last all day or longer: %(titles)s.")
 NO_LENGTH = gettext_noop("Left out, because they have no end time: %(titles)s.")
@@ -42,7 +42,7 @@ def read_calendar(data: bytes, today: date) -> Contents:
         tzp.use_default()
         try:
             return _Reader(today).read(_parse(data))
-        except DAMAGE as error:
+        except PARSE_ERRORS as error:
             raise RefusedError(
                 gettext("The calendar is damaged, so export it again. (%(error)s)") % {"error": tidy(error)}
             ) from None
@@ -139,7 +139,7 @@ class _Reader:
 
 
 def _check(part: Any) -> None:
-    """icalendar passes over a line that it cannot read, and takes an unknown time zone for none."""
+    """icalendar silently skips a line that it cannot read, and treats an unknown time zone as no zone."""
     for name, _ in part.errors:
         if name in (None, "DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID"):
             raise RefusedError(

@@ -77,12 +77,12 @@ class Changes:
         left_over = [each for each in matching.match(wanted, imported, contents) if not each.off_timetable]
         self._live = [each for each in wanted if not each.cancelled]
 
-        going = matching.dropped(left_over, wanted, events, contents)
-        now, gone = timezone.now(), set(going)
+        to_remove = matching.dropped(left_over, wanted, events, contents)
+        now, gone = timezone.now(), set(to_remove)
         self.not_in_file = [each for each in left_over if each not in gone and each.starts > now and not each.held]
-        going += [each.existing for each in wanted if each.cancelled and each.existing]
-        self.removed = [each for each in going if not each.held and not each.off_timetable]
-        self.kept = sum(each.held for each in going)
+        to_remove += [each.existing for each in wanted if each.cancelled and each.existing]
+        self.removed = [each for each in to_remove if not each.held and not each.off_timetable]
+        self.kept = sum(each.held for each in to_remove)
 
         typed = {
             (each.starts, self._expected_before[each.pk])
@@ -102,9 +102,11 @@ class Changes:
         former = {each.event: self._series[each.series.key] for each in imported if each.series}
         for event in events:
             key = event.series_key
-            like = self._series.get(key) or former.get(event.id)
+            earlier = self._series.get(key) or former.get(event.id)
             if key not in self._series:
-                settings = {name: getattr(like, name) for name in ("opens_early", "late_after", "room_id") if like}
+                settings = {
+                    name: getattr(earlier, name) for name in ("opens_early", "late_after", "room_id") if earlier
+                }
                 self._series[key] = Series(gallery=self.gallery, key=key, **settings)
             self._series[key].title = event.title
             if event.occurrences:
@@ -112,7 +114,7 @@ class Changes:
             named = {folded(name): name for name in event.groups}
             for sort_name, name in named.items():
                 self._groups.setdefault(sort_name, Group(gallery=self.gallery, name=name, sort_name=sort_name))
-            chosen = list(like.groups.all()) if like and like.pk else []
+            chosen = list(earlier.groups.all()) if earlier and earlier.pk else []
             self._expected.setdefault(key, [self._groups[name] for name in named] or chosen)
 
     def _wanted(self, events: list[Event]) -> list[Wanted]:
@@ -135,8 +137,8 @@ class Changes:
                     **self._closures.causes_on(day),
                     **times,
                 )
-                twice = (series.key, meeting.starts, rooms[each.room], each.cancelled)
-                wanted[twice] = Wanted(event, meeting, each.room, each.cancelled)
+                duplicate_key = (series.key, meeting.starts, rooms[each.room], each.cancelled)
+                wanted[duplicate_key] = Wanted(event, meeting, each.room, each.cancelled)
         return sorted(wanted.values(), key=lambda each: (each.cancelled, each.meeting.starts))
 
     def _group_names(self, wanted: Wanted) -> frozenset[str]:

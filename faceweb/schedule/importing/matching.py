@@ -26,7 +26,7 @@ class Wanted:
     changes: dict[str, Any] = field(default_factory=dict)
 
 
-Clue = Callable[[Meeting], Hashable]
+Clue = Callable[[Meeting], Hashable]  # Two meetings that give the same value are taken to be the same one.
 
 
 def _series(meeting: Meeting) -> str:
@@ -87,14 +87,14 @@ def _fits(old: Meeting, wanted: Wanted) -> bool:
 
 
 def dropped(left_over: list[Meeting], wanted: list[Wanted], events: list[Event], contents: Contents) -> list[Meeting]:
-    """Those that the file speaks for, and no longer has. The others may be from another file, or another term."""
-    spoken_for = {event.id for event in events if event.is_whole}
+    """Left-over meetings of events that the file covers. The others may be from another file, or another term."""
+    covered = {event.id for event in events if event.is_whole}
     if _replaces_by_title(wanted, contents):
         first, last = min(each.meeting.day for each in wanted), max(each.meeting.day for each in wanted)
         titles = {event.series_key for event in events if event.is_whole}
-        spoken_for |= {each.event for each in left_over if _series(each) in titles and first <= each.day <= last}
-        spoken_for |= {each.existing.event for each in wanted if each.existing and each.event.is_whole}
-    return [each for each in left_over if each.event in spoken_for and each.day >= contents.since]
+        covered |= {each.event for each in left_over if _series(each) in titles and first <= each.day <= last}
+        covered |= {each.existing.event for each in wanted if each.existing and each.event.is_whole}
+    return [each for each in left_over if each.event in covered and each.day >= contents.since]
 
 
 def _replaces_by_title(wanted: list[Wanted], contents: Contents) -> bool:

@@ -66,10 +66,10 @@ class Plan:
     def _course(self, events: list[Event], course_count: int, answers: dict[str, str]) -> Course:
         name, sort_name = events[0].course, folded(events[0].course)
         same = [pk for pk, gallery in self.galleries.items() if gallery.sort_name == sort_name]
-        is_anothers = not same and sort_name in self._site_names
+        names_another_gallery = not same and sort_name in self._site_names
         if len(same) == 1 and not self.contents.is_calendar:
             return Course(name, events, same[0], is_certain=True, may_be_new=False)
-        if self.only and (self.contents.is_calendar or not name or (course_count == 1 and not is_anothers)):
+        if self.only and (self.contents.is_calendar or not name or (course_count == 1 and not names_another_gallery)):
             guess = str(self.only.pk)
         elif self.contents.is_calendar:
             guess = self._named_in(name) or self._named_in(self.contents.name) or LEAVE_OUT
@@ -146,4 +146,5 @@ class Plan:
 
 
 def _words(text: str) -> str:
+    """With a space before and after each word, so that `in` finds only whole words."""
     return " ".join(["", *re.findall(r"\w+", folded(text)), ""])

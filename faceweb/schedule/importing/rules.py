@@ -42,14 +42,19 @@ def days_spanned(rule: vRecur, first_day: date, horizon: date) -> int:
 
 
 def _ever_occurs(rule: vRecur, first_day: date) -> bool:
-    """dateutil looks for the 30th of February until the year 9999. So try the rule in a like year just before that."""
-    year = next(year for year in range(MAXYEAR - TRIAL_YEARS, 0, -1) if _shape(year) == _shape(first_day.year))
+    """dateutil looks for the 30th of February until the year 9999. So try the rule just before that.
+
+    The trial starts in a year that has the same calendar as the event's first year.
+    """
+    year = next(
+        year for year in range(MAXYEAR - TRIAL_YEARS, 0, -1) if _calendar_of(year) == _calendar_of(first_day.year)
+    )
     endless: Any = vRecur({part: values for part, values in rule.items() if part not in ("UNTIL", "COUNT")})
     trial = rrulestr(endless.to_ical().decode(), dtstart=datetime.combine(first_day.replace(year=year), time()))
     return next(iter(trial), None) is not None
 
 
-def _shape(year: int) -> tuple[int, bool]:
+def _calendar_of(year: int) -> tuple[int, bool]:
     return calendar.weekday(year, 1, 1), calendar.isleap(year)
 
 

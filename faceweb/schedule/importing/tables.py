@@ -54,8 +54,8 @@ def read_table(data: bytes, encoding: str | None, date_order: str | None) -> Con
     for place, row in rows:
         try:
             event = _event(row, order)
-        except values.AmbiguousDateError as doubt:
-            raise values.AmbiguousDateError(f"{place}: {doubt}") from None
+        except values.AmbiguousDateError as ambiguity:
+            raise values.AmbiguousDateError(f"{place}: {ambiguity}") from None
         except RefusedError as refusal:
             problems.append(f"{place}: {refusal}")
         else:

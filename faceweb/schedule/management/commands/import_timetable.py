@@ -45,11 +45,11 @@ def _read(file: Path, encoding: str | None, date_order: str | None) -> Contents:
             return read_timetable(opened, encoding, date_order)
     except OSError as error:
         raise CommandError(f"{file} cannot be opened: {error.strerror}.") from None
-    except values.AmbiguousDateError as doubt:
-        raise CommandError(f"{doubt} Add --dates {values.DAY_FIRST} or --dates {values.MONTH_FIRST}.") from None
-    except AmbiguousEncodingError as doubt:
-        options = "".join(f"\n  --encoding {each.encoding}: {each.sample}" for each in doubt.readings)
-        raise CommandError(f"{doubt} Add the option that spells it right:{options}") from None
+    except values.AmbiguousDateError as ambiguity:
+        raise CommandError(f"{ambiguity} Add --dates {values.DAY_FIRST} or --dates {values.MONTH_FIRST}.") from None
+    except AmbiguousEncodingError as ambiguity:
+        options = "".join(f"\n  --encoding {each.encoding}: {each.sample}" for each in ambiguity.readings)
+        raise CommandError(f"{ambiguity} Add the option that spells it right:{options}") from None
 
 
 def _remarks(plan: Plan, replace: bool) -> list[str]:
