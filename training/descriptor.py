@@ -12,6 +12,7 @@ from training.distort import per_image, sometimes
 from training.learning import Residual, layer
 
 BATCH = 128
+OVERLAYS = 2000  # shadings, and as many pairs of spectacles, drawn once and reused
 FIRST_MIX, SECOND_MIX = {"real": 19, "common": 109, "rare": 0}, {"real": 12, "common": 66, "rare": 50}
 SECOND_PHASE = 8500  # the step from which the network is also taught to tell like faces apart
 RIVALS, TEMPERATURE, CONTRAST_WEIGHT = 2048, 0.08, 0.1
@@ -38,7 +39,7 @@ class Examples:
         self.kinds = {kind: load(f"faces-{kind}*.npz") for kind in FIRST_MIX}
         random = np.random.default_rng(0)
         self.shadings, self.spectacles = (
-            torch.from_numpy(np.array([make(random, STORED_SIZE) for _ in range(2000)]))[:, None]
+            torch.from_numpy(np.array([make(random, STORED_SIZE) for _ in range(OVERLAYS)]))[:, None]
             for make in (distort.shading, distort.spectacles)
         )
 
@@ -55,9 +56,11 @@ class Examples:
     def batch(self, mix: dict[str, int]) -> tuple[Tensor, Tensor]:
         faces, vectors = self.draw(mix)
         faces = faces / 255
-        cover = self.spectacles[torch.randint(2000, (BATCH,))] * sometimes(faces, 0.15) * per_image(faces, 0.5, 1)
+        cover = self.spectacles[torch.randint(OVERLAYS, (BATCH,))] * sometimes(faces, 0.15) * per_image(faces, 0.5, 1)
         faces = torch.lerp(faces, per_image(faces, 0, 0.9) ** 2, cover)
-        faces = faces * torch.lerp(torch.ones(1), self.shadings[torch.randint(2000, (BATCH,))], sometimes(faces, 0.5))
+        faces = faces * torch.lerp(
+            torch.ones(1), self.shadings[torch.randint(OVERLAYS, (BATCH,))], sometimes(faces, 0.5)
+        )
         placing = torch.tensor([[EXTENT, 0, 0], [0, EXTENT, 2 * DROP]]) + torch.randn(BATCH, 2, 3) * 0.018
         # SFace gives a face and its mirror image nearly the same vector, so one label serves both.
         placing[torch.rand(BATCH) < 0.5, 0] *= -1

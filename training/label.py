@@ -11,8 +11,9 @@ from recognition.faces import Box
 from recognition.picture import Picture
 from training import corpus, fairface
 
-MIRRORED_ORDER = [1, 0, 2, 4, 3]
+MIRRORED_ORDER = [1, 0, 2, 4, 3]  # In a mirror image, the eyes change places, and so do the corners of the mouth.
 SCALES = (0.7, 1.0)
+SAME_FACE_OVERLAP = 0.6  # Boxes that overlap by more are of one face.
 MIN_CONFIDENCE, MIN_CONFIDENCE_OF_SUBJECT = 0.4, 0.7  # of any face, and of the person whom a photo is of
 
 
@@ -40,7 +41,7 @@ def label(detector: cv2.FaceDetectorYN, image: Image) -> list[Array]:
     faces = []
     while len(rows):
         best = Box(*rows[rows[:, 14].argmax(), :4])
-        same = np.array([best.overlap(Box(*row[:4])) > 0.6 for row in rows])
+        same = np.array([best.overlap(Box(*row[:4])) > SAME_FACE_OVERLAP for row in rows])
         face = rows[same].mean(axis=0)
         face[14] = rows[same, 14].sum() / (2 * len(SCALES))
         faces.append(face)

@@ -21,7 +21,8 @@ from training.distort import per_image, sometimes
 from training.label import MIRRORED_ORDER
 from training.learning import layer
 
-FACES, OTHERS = 80, 48
+FACES, OTHERS = 80, 48  # crops in a batch, with a face and without
+SHADINGS = 1000  # drawn once and reused
 
 
 def build() -> nn.Module:
@@ -83,7 +84,7 @@ def main() -> None:
     samples = [sample for sample in corpus.load() if not sample.held_out]
     random = np.random.default_rng(0)
     net, others = build(), mistakes(samples, random)
-    shadings = torch.from_numpy(np.array([distort.shading(random, SIZE) for _ in range(1000)]))[:, None]
+    shadings = torch.from_numpy(np.array([distort.shading(random, SIZE) for _ in range(SHADINGS)]))[:, None]
     weights = np.ones(len(others))
 
     def loss_at(step: int) -> Tensor:
@@ -95,7 +96,9 @@ def main() -> None:
         drawn = random.integers(len(others), size=(OTHERS, 4))
         chosen = drawn[np.arange(OTHERS), (weights[drawn] * random.random(drawn.shape)).argmax(axis=1)]
         batch = torch.from_numpy(np.concatenate([crops, others[chosen]]))[:, None] / 255
-        batch = batch * torch.lerp(torch.ones(1), shadings[torch.randint(1000, (len(batch),))], sometimes(batch, 0.3))
+        batch = batch * torch.lerp(
+            torch.ones(1), shadings[torch.randint(SHADINGS, (len(batch),))], sometimes(batch, 0.3)
+        )
         output = learning.run(net, distort.standardised(cut_off(distort.through_a_camera(batch, softest=0.5))))
         false_alarms = functional.softplus(output[FACES:, 0])
         weights[chosen] = false_alarms.detach().numpy() + 1e-3

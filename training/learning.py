@@ -12,6 +12,10 @@ from torch import Tensor, nn
 from recognition.network import ASSETS
 from training.corpus import WORK
 
+WARM_UP_STEPS = 200  # over which the learning rate rises from zero
+DECAY_SHARE = 0.6  # the last part of the steps, over which it falls to zero again
+CHECKPOINT_STEPS = 500
+
 
 def layer(inputs: int, outputs: int, stride: int = 1, *, relu: bool = True) -> nn.Sequential:
     convolution = nn.Conv2d(inputs, outputs, 3, stride, 1, bias=False)
@@ -53,14 +57,15 @@ def train(name: str, net: nn.Module, loss_at: Callable[[int], Tensor], steps: in
     for step in range(first, steps):
         torch.manual_seed(step)
         for group in optimiser.param_groups:
-            group["lr"] = rate * min((step + 1) / 200, 1, (steps - step) / (0.6 * steps))
+            group["lr"] = rate * min((step + 1) / WARM_UP_STEPS, 1, (steps - step) / (DECAY_SHARE * steps))
         loss = loss_at(step)
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
         losses.append(loss.item())
-        if (step + 1) % 500 == 0 or step + 1 == steps:
-            print(f"{name} {step + 1}/{steps}: loss {np.mean(losses[-500:]):.4f}, {time.monotonic() - started:.0f} s")
+        if (step + 1) % CHECKPOINT_STEPS == 0 or step + 1 == steps:
+            recent_loss = np.mean(losses[-CHECKPOINT_STEPS:])
+            print(f"{name} {step + 1}/{steps}: loss {recent_loss:.4f}, {time.monotonic() - started:.0f} s")
             torch.save({"net": net.state_dict(), "optimiser": optimiser.state_dict(), "step": step + 1}, checkpoint)
 
 

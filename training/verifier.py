@@ -24,7 +24,7 @@ from training import corpus, distort, learning
 from training.landmarks import cut_off, is_near
 from training.template import Scenes, everyday_photos
 
-FACES, OTHERS = 48, 48
+FACES, OTHERS = 48, 48  # crops in a batch, with a face and without
 SEARCHED_PICTURES = 5000
 PROPOSALS = 20  # from each picture
 MIN_TEMPLATE_ODDS = -2.5
