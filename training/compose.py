@@ -50,7 +50,7 @@ class Composer:
         self.cumulative_rarity = np.cumsum(rarity) / rarity.sum()
 
     def compose(self, random: Generator, rare: bool) -> Image:
-        """Press photos are mostly of older white men. `rare` favours other looks, and blends each with its like."""
+        """Press photos are mostly of older white men. `rare` favours other looks, and blends similar faces."""
         first = int(np.searchsorted(self.cumulative_rarity if rare else self.cumulative, random.random()))
         face = self.tiles[first]
         for _ in range(random.choice([0, 1, 2], p=[0.12, 0.63, 0.25])):
@@ -60,7 +60,7 @@ class Composer:
         return self._reshaped(random, face)
 
     def _partner(self, random: Generator, first: int, rare: bool) -> int:
-        """Someone in a like pose, so that the blend has no ghosts, and often of like looks."""
+        """Someone in a similar pose, so that the blend has no double edges, and often of similar looks."""
         choices = np.searchsorted(self.cumulative, random.random(150))
         if rare:
             choices = 2 * random.choice(self.neighbours[first // 2], 12) + random.integers(2, size=12)
@@ -78,7 +78,7 @@ class Composer:
 
     @staticmethod
     def _reshaped(random: Generator, face: Image) -> Image:
-        """Other proportions and a slightly other pose, aligned again afterwards."""
+        """Different proportions and a slightly different pose, aligned again afterwards."""
         across, down = (distort.smooth_noise(random, int(random.integers(4, 8)), SIZE) for _ in range(2))
         amount = random.uniform(0.3, 1.5)
         x = _COLUMNS + (across - across[:, ::-1]) * amount + _RELIEF * random.normal(0, 0.15)

@@ -14,7 +14,7 @@ from training.learning import Residual, layer
 BATCH = 128
 OVERLAYS = 2000  # shadings, and as many pairs of spectacles, drawn once and reused
 FIRST_MIX, SECOND_MIX = {"real": 19, "common": 109, "rare": 0}, {"real": 12, "common": 66, "rare": 50}
-SECOND_PHASE = 8500  # the step from which the network is also taught to tell like faces apart
+SECOND_PHASE = 8500  # the step from which the network is also taught to tell similar faces apart
 RIVALS, TEMPERATURE, CONTRAST_WEIGHT = 2048, 0.08, 0.1
 
 

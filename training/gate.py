@@ -70,7 +70,7 @@ def error(square: Square, face: Face) -> float:
 
 
 def examples(sample: Sample, random: Generator) -> Iterator[tuple[Array, bool]]:
-    """Features of one photo in a new scene, and whether each is a face. A face that is badly placed is none."""
+    """Features of one photo in a new scene, and whether each is a face. A badly placed face counts as no face."""
     behind = random.integers(3)
     picture, faces = scenes.with_sitter(
         sample, random, (scenes.wall, scenes.room)[behind](random) if behind < 2 else None

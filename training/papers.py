@@ -15,7 +15,7 @@ from training import corpus
 from training.corpus import Sample
 
 FRONTAL = 0.1  # eye distances of turn
-LABELLED_SHARE = 0.1  # labelled pixels are far redder than faces before a webcam, so they get the smaller say
+LABELLED_SHARE = 0.1  # labelled pixels are far redder than faces before a webcam, so fewer of them are used
 COLOUR_CAST = 3  # the spread that a camera's white balance adds
 COLOURS = 200_000  # drawn from them all, to fit on
 PUBLISHED_MEAN = np.array([117.4316, 148.5599])  # Cb and Cr, from paper 2
