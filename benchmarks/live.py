@@ -24,7 +24,8 @@ RATE = 10  # frames a second
 GOAL = {"builtin": 110, "sface": 80}  # cameras
 # A load holds if this share of its frames is answered, and 95% of those within this time.
 MIN_ANSWERED, MAX_DELAY = 0.97, 0.1
-LAST_WRITES_SECONDS = 1.5
+LAST_WRITES_SECONDS = 1.5  # to wait after a run, so that its last database writes are counted
+SOAK_TURNS_PER_MINUTE = 5
 
 Reel = list[tuple[str, bytes]]  # who is in each frame, and the frame
 
@@ -167,11 +168,11 @@ def overload(bench: Bench, data: Path, queue: Reel, cameras: int, members: list[
 
 
 def soak(bench: Bench, queue: Reel, crowd: Reel, minutes: float) -> None:
-    turns = round(minutes * 5)
+    turns = round(minutes * SOAK_TURNS_PER_MINUTE)
     for turn in range(turns):
         bench.run(crowd if turn % 3 == 0 else queue, 8, 9.5, guests=1)
         if turn % 10 == 0 or turn == turns - 1:
-            print(f"{bench.megabytes:.0f} MB after {(turn + 1) / 5:.0f} minutes", flush=True)
+            print(f"{bench.megabytes:.0f} MB after {(turn + 1) / SOAK_TURNS_PER_MINUTE:.0f} minutes", flush=True)
 
 
 def main() -> None:

@@ -18,6 +18,7 @@ from recognition.arrays import Array
 from recognition.methods import Method
 
 START = datetime(2026, 1, 5, 9, tzinfo=UTC)
+PHOTOS_EACH = 5  # of an invented person
 
 
 @transaction.atomic
@@ -76,13 +77,13 @@ def hold_meeting(gallery: Gallery, starts: datetime, people: list[int], random: 
 
 
 def invent_vectors(count: int, method: Method) -> Array:
-    """Five for each person, drawn from the population's scatter."""
+    """One for each photo of `count` people, drawn from the population's scatter."""
     population, random = method.population, np.random.default_rng(0)
     between, within = (
         random.multivariate_normal(population.scatter.centre * 0, scatter, size, check_valid="ignore")
-        for scatter, size in ((population.scatter.between, count), (population.scatter.within, 5 * count))
+        for scatter, size in ((population.scatter.between, count), (population.scatter.within, PHOTOS_EACH * count))
     )
-    return np.asarray((between.repeat(5, axis=0) + within) @ population.basis.T + population.mean, "<f4")
+    return np.asarray((between.repeat(PHOTOS_EACH, axis=0) + within) @ population.basis.T + population.mean, "<f4")
 
 
 @transaction.atomic
@@ -91,7 +92,7 @@ def invent_people(count: int, method: Method) -> list[Person]:
         Person(code=f"i{n}", name=f"Invented {n}", consent=ConsentState.GIVEN) for n in range(count)
     )
     photos = Photo.objects.bulk_create(
-        Photo(person=each, source=str(n), box=[], jpeg=b"") for each in people for n in range(5)
+        Photo(person=each, source=str(n), box=[], jpeg=b"") for each in people for n in range(PHOTOS_EACH)
     )
     Description.objects.bulk_create(
         Description(photo=photo, method_version=method.version, vector=vector.tobytes())

@@ -13,6 +13,7 @@ from recognition.tracking import Tracker
 
 ATTEMPTS, REST_SECONDS, UNNAMED_SECONDS = 3, 1.5, 5  # as the site has them
 MAX_VISIT_SECONDS = 60
+FRAME_SECONDS = 0.1
 
 
 class Actor(Protocol):
@@ -49,7 +50,9 @@ class Recording:
         return self.moves[int(moving_for / self.hold)] if moving_for >= 0 else "ahead"
 
 
-def visit(plan: Plan, actor: Actor, random: Random, interval: float = 0.1, delay: float = 0.0) -> float | None:
+def visit(
+    plan: Plan, actor: Actor, random: Random, interval: float = FRAME_SECONDS, delay: float = 0.0
+) -> float | None:
     """The seconds until it passed, if it did. `delay` is the most that the link adds to a frame, each way."""
     now = 0.0
     for _ in range(ATTEMPTS):
@@ -85,7 +88,7 @@ def filmed_visit(plan: Plan, actor: Actor, random: Random, tracker: Tracker, pos
             if check.has_passed:
                 return True
             actor.read(now, check.challenge.prompt)
-            now += 0.1
+            now += FRAME_SECONDS
         actor.read(now, "ahead")
         now += REST_SECONDS
     return False
