@@ -1,4 +1,4 @@
-"""What the benchmarks share. Each takes the folder of research data that CONTRIBUTING.md describes."""
+"""What the benchmarks share. Those that need faces take the folder of research data that CONTRIBUTING.md describes."""
 
 import argparse
 import tempfile

@@ -41,7 +41,7 @@ from faceweb.attendance.models import Source
 print(*(Mark.objects.filter(source=each).count() for each in (Source.CODE, Source.CODE_ONLY)))
 print(Sighting.objects.exclude(failure="").count())
 """
-SPARE = 1.1  # Enrolment refuses a few photos.
+PEOPLE_PER_PHONE = 1.1  # Enrolment refuses a few photos.
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ def main() -> None:
     parser.add_argument("--signing-in", type=float, default=0.2, help="the share who must type their password")
     parser.add_argument("--method", choices=common.LEARNED, default="sface")
     options, chance = parser.parse_args(), random.Random(0)
-    people = puppets(options.data / "faces/lfw", int(SPARE * options.phones))
+    people = puppets(options.data / "faces/lfw", int(PEOPLE_PER_PHONE * options.phones))
     with common.scratch_site(options.data) as site:
         common.enrol(site, {name: [poses["ahead"]] for name, poses in people.items()}, options.method)
         sessions = [line.split() for line in site.run("shell", "-v0", "-c", ACCOUNTS).splitlines()[: options.phones]]

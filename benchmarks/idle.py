@@ -16,7 +16,12 @@ from tests.served import Site
 
 NOISE = 6  # grey levels, as a webcam has indoors
 IDLE_SECONDS, BUSY_SECONDS, SETTLING_SECONDS = 48, 15, 4
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+NO_BACKGROUND_TRAFFIC = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
 
 Reels = dict[str, list[bytes]]
 
@@ -77,7 +82,7 @@ def main() -> None:
     with live.serving(options.data, options.method, clips) as bench, ExitStack() as stack:
         bench.run([("", jpeg) for jpeg in next(iter(clips.values()))], 8, 1)
         playwright = stack.enter_context(sync_playwright())
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=NO_BACKGROUND_TRAFFIC)
         at_rest, _ = cost(bench.site, [], "empty", BUSY_SECONDS)
         print(f"With no camera, the web processes take {at_rest:.2f} ms a second, which is left out below.")
         pages = [open_kiosk(browser, bench.site, reels)]

@@ -210,7 +210,7 @@ class Doors:
         self._site = site.serve("--no-worker")
 
     def visits(self, door: str, actor: Callable[[Plan], Actor], at_once: int, steps_away: int) -> list[float | None]:
-        """One by everybody, each with all their attempts before them."""
+        """One visit by each person. Earlier failures are cleared first, so that nobody starts paused."""
         self._site.run("shell", "-v0", "-c", "Sighting.objects.update(cleared=True)")
 
         def one(name: str) -> float | None:

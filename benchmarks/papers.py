@@ -152,7 +152,7 @@ def segmenter(stage: Stage, data: Path) -> None:
 
 
 def against_haar(stage: Stage, data: Path) -> None:
-    """A cascade gives no eyes, so here the largest box need only be of a like size and mostly cover YuNet's."""
+    """A cascade gives no eyes, so here the largest box need only be of a similar size and mostly cover YuNet's."""
     finder = methods.load("wavelet-svd").finder
     for name in ("gt", "imm"):
         paths = sorted((data / "faces" / name).glob("*/*"))

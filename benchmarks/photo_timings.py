@@ -85,7 +85,7 @@ def _bytes_stored() -> int:
         return int(cursor.fetchone()[0])
 
 
-def weigh(label: str, writes: Sequence[Callable[[], object]]) -> None:
+def measure_storing(label: str, writes: Sequence[Callable[[], object]]) -> None:
     """Each is committed, as a camera's are. The bytes include those of the indexes."""
     size, started, cpu = _bytes_stored(), time.perf_counter(), time.process_time()
     for write in writes:
@@ -94,7 +94,7 @@ def weigh(label: str, writes: Sequence[Callable[[], object]]) -> None:
     print(f"{label:84}{wall:8.1f} ms{cpu:8.1f} ms of CPU{(_bytes_stored() - size) / len(writes):7.0f} bytes")
 
 
-def weigh_writes(people: list[Person], album: Album) -> None:
+def measure_writes(people: list[Person], album: Album) -> None:
     held = [meetings.start_unplanned(each, None) for each in Gallery.objects.all()]
     portraits = {person: shots(album[person.name][:1])[0].portrait for person in people}
     thumbnails = {person: thumbnail(each.picture, each.box) for person, each in portraits.items()}
@@ -104,9 +104,9 @@ def weigh_writes(people: list[Person], album: Album) -> None:
             recording.Seen(meeting.gallery_id, person.pk, timezone.now(), 0.9, thumbnail=pictures.get(person, b""))
             for meeting, person in arrivals
         ]
-        weigh(label, [partial(recording.record, Camera.Kind.KIOSK, "Door", each) for each in 3 * seen])
+        measure_storing(label, [partial(recording.record, Camera.Kind.KIOSK, "Door", each) for each in 3 * seen])
     arrive = partial(self_service.arrive, self_service.Door(Source.KIOSK))
-    weigh(
+    measure_storing(
         "a check-in at a kiosk, with its mark and that mark's log",
         [partial(arrive, person.pk, timezone.now(), [meeting], {}) for meeting, person in arrivals],
     )
@@ -123,4 +123,4 @@ def measure(folder: str, enrolled: int) -> None:
     time_room(client, meeting, album)
     time_taps(client, meeting, people[-1], album[people[-1].name][:3])
     time_approval(client, people, album)
-    weigh_writes(people, album)
+    measure_writes(people, album)

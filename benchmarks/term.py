@@ -1,4 +1,4 @@
-"""Fills a site with a term's records, for benchmarks/features.py. It runs inside `faceweb shell`."""
+"""Fills a site with a term's records and invented people, for other benchmarks. It runs inside `faceweb shell`."""
 
 import resource
 from datetime import UTC, datetime, timedelta

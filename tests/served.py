@@ -138,7 +138,7 @@ class Site:
         return self.url + str(re.findall(r"/setup/\w+/", self.output)[0])
 
     def workers(self) -> list[psutil.Process]:
-        """Celery's."""
+        """The Celery workers that `serve` has started."""
         return self._children("--embedded")
 
     def web_processes(self) -> list[psutil.Process]:

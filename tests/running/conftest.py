@@ -8,7 +8,12 @@ from recognition.images import to_jpeg
 from tests.running.services import Redis
 from tests.served import Site
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+NO_BACKGROUND_TRAFFIC = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
 expect.set_options(timeout=40_000)
 
 
@@ -39,7 +44,7 @@ def browse(tmp_path):
     faults, browsers = [], []
 
     def open_page(frames=(), like=None, flags=("--use-fake-ui-for-media-stream",), home=None, **options):
-        flags = [*QUIET, *flags]
+        flags = [*NO_BACKGROUND_TRAFFIC, *flags]
         if frames:
             clip = tmp_path / f"clip-{len(browsers)}.mjpeg"
             clip.write_bytes(b"".join(map(to_jpeg, frames)))
