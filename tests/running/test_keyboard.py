@@ -37,7 +37,7 @@ class Keyboard:
 
     def reach(self, locator, key="Tab"):
         self.page.wait_for_load_state()
-        element = locator.first.element_handle()
+        element = locator.first  # It is found afresh each time, since a page that refreshes itself replaces it.
         for _ in range(MAX_TABS):
             if element.evaluate(HAS_FOCUS):
                 assert element.evaluate(SHOWS_FOCUS), f"The focus cannot be seen on {locator}."
