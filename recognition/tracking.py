@@ -83,6 +83,7 @@ class _TrackState:
     frames: int = 0
     unseen: int = 0
     since_look: int = 0
+    since_described: int = 0  # by either descriptor
     thumbnail: Array | None = None  # at the last look. None asks for a fresh look at once
     min_likeness: float = SIMILAR  # to that thumbnail, for the name to stay
     look: _Look | None = None  # the last one
@@ -127,6 +128,13 @@ class Tracker:
         if model is not self._model:
             self._model = model
             self._states = [_TrackState(state.id, state.face, state.frames) for state in self._states]
+
+    def skip(self, frames: int) -> None:
+        """The camera held back this many frames. Checks and scans are due by time, so they count."""
+        self.watcher.skip(frames)
+        for state in self._states:
+            state.since_look += frames
+            state.since_described += frames
 
     def step(
         self,
@@ -173,6 +181,7 @@ class Tracker:
             state.face, state.unseen = face, 0
             state.frames += 1
             state.since_look += 1
+            state.since_described += 1
             seen.append(state)
         for state in self._states:
             state.unseen += 1
@@ -223,15 +232,18 @@ class Tracker:
             return None
         if state.drifted and look.match and look.match.nearest == state.person:  # It is watched closely.
             return None
-        # Two people can have like thumbnails, so those never pass the regular check of a name.
-        if not state.confirmed and thumbnail @ look.thumbnail >= BARELY_CHANGED:
+        # Two people can have like thumbnails, so those stand in for a descriptor only briefly.
+        is_recent = state.since_described < FRAMES_BETWEEN_CHECKS // 2
+        if is_recent and not state.confirmed and thumbnail @ look.thumbnail >= BARELY_CHANGED:
             return look
+        state.since_described = 0
         if state.person is None or look.remembered is None:
             return None
         with self.stopwatch.timing("describe"):
             return look if look.remembered.is_same(frame, state.face) else None
 
     def _fresh_look(self, frame: Picture, state: _TrackState, thumbnail: Array, model: Model) -> _Look:
+        state.since_described = 0
         with self.stopwatch.timing("describe"):
             vector = self.pipeline.descriptor.describe(frame, state.face)
         with self.stopwatch.timing("match"):

@@ -1,16 +1,19 @@
 """Naming the faces before one camera, which may serve several galleries at once."""
 
 import itertools
+import time
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from faceweb.galleries.models import Gallery
+from faceweb.live.pace import FRAME_MS
 from faceweb.recognisers.recogniser import Member, Recogniser
 from recognition.matching.model import Model
 from recognition.picture import Picture
 from recognition.tracking import Track, Tracker
 
 SAME_FACE = 0.3  # overlap between the boxes of two trackers
+MIN_HELD_BACK = 8  # frames
 IDS_PER_TRACKER = 10**9
 
 
@@ -36,12 +39,14 @@ class Trackers:
         self._only_person = only_person
         self._by_gallery: dict[int, _GalleryTracker] = {}
         self._first_ids = itertools.count(0, IDS_PER_TRACKER)
+        self._last_frame, self._saw_someone = time.monotonic(), False
 
     def step(
         self, frame: Picture, recognisers: dict[Gallery, Recogniser], challenged: Mapping[int, bool]
     ) -> list[Detection]:
         """`challenged` says of each track that has been asked to move whether this very frame must recognise it."""
         self._by_gallery = {gallery.pk: self._for(gallery, recogniser) for gallery, recogniser in recognisers.items()}
+        self._count_frames_held_back()
         faces: list[list[Detection]] = []  # each as every tracker sees it
         for gallery, recogniser in recognisers.items():
             own, earlier = self._by_gallery[gallery.pk], list(faces)
@@ -54,7 +59,16 @@ class Trackers:
                     same.append(detection)
                 else:
                     faces.append([detection])
+        self._saw_someone = bool(faces)
         return [_agreed(detections, challenged) for detections in faces]
+
+    def _count_frames_held_back(self) -> None:
+        """Where a busy server merely slows a camera with faces in view, it must not get more to do for each frame."""
+        before, self._last_frame = self._last_frame, time.monotonic()
+        missed = round(1000 * (self._last_frame - before) / FRAME_MS) - 1
+        if missed >= (MIN_HELD_BACK if self._saw_someone else 1):
+            for own in self._by_gallery.values():
+                own.tracker.skip(missed)
 
     def _for(self, gallery: Gallery, recogniser: Recogniser) -> _GalleryTracker:
         own = self._by_gallery.get(gallery.pk)

@@ -12,6 +12,9 @@ class Watcher(Protocol):
 
     def see(self, frame: Picture, trace: Trace | None = None) -> list[Face]: ...
 
+    def skip(self, frames: int) -> None:
+        """The camera held back this many frames."""
+
     def relearn(self) -> None:
         """Take the next frames as the empty scene."""
 

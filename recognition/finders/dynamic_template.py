@@ -213,6 +213,9 @@ class BackgroundWatcher:
         self._people: list[tuple[Box, int]] = []
         self._frames = self._empty_until = 0
 
+    def skip(self, frames: int) -> None:
+        """Every frame is searched anyway."""
+
     def relearn(self) -> None:
         self._background, self._people = None, []
         self._empty_until = self._frames + FRAMES_TO_LEARN

@@ -143,6 +143,9 @@ class ScanningWatcher:
         self._scanned: Image | None = None  # the overview at the last scan
         self._frames_since_scan = 0
 
+    def skip(self, frames: int) -> None:
+        self._frames_since_scan += frames
+
     def relearn(self) -> None:
         self._scanned = None
 

@@ -171,5 +171,8 @@ class ColourWatcher:
         self._corrections.note(found_a_face=bool(faces))
         return faces
 
+    def skip(self, frames: int) -> None:
+        """Every frame is searched anyway."""
+
     def relearn(self) -> None:
         """There is no background model."""

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from recognition import methods
+from recognition.descriptors.network import NetworkDescriptor
 from recognition.guide import SHOTS, Guide, Hint
 from recognition.matching.model import Model
 from recognition.picture import Picture
@@ -127,3 +128,21 @@ def test_the_guide_hints_and_keeps_shots_of_one_person_only():
     assert 0 < guide.taken == taken
     advice(scene(head(1, 2)))
     assert (advice(scene(head(1, 6))), guide.taken) == (Hint.DONE, len(SHOTS))
+
+
+@pytest.mark.parametrize("person", [1, 7])
+def test_frames_that_were_held_back_bring_the_next_scan_and_check_forward(person):
+    pipeline = replace(methods.load("builtin"), quick_check=QuickCheck(methods.METHODS["builtin"].population))
+    ada = Picture.of(scene(head(1)))
+    vector = pipeline.descriptor.describe(ada, pipeline.finder.find(ada)[0])
+    tracker = Tracker(pipeline, Model.fit(pipeline.population, vector[None], ["Ada"]))
+    film(tracker, [scene(head(person))] * 12)
+    with (
+        mock.patch.object(pipeline.finder, "scan", wraps=pipeline.finder.scan) as scan,
+        mock.patch.object(NetworkDescriptor, "describe_crop", autospec=True, return_value=vector) as describe,
+    ):
+        film(tracker, [scene(head(person))])
+        assert (scan.called, describe.called) == (False, False)
+        tracker.skip(40)
+        film(tracker, [scene(head(person))])
+        assert (scan.called, describe.called) == (True, True)
