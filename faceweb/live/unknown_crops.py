@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from faceweb.attendance.models import Source
 from faceweb.attendance.unknown_faces import UnknownFace
+from faceweb.live.outbox import outbox
 from faceweb.live.session import Reply
 from faceweb.live.trackers import Detection
 from faceweb.live.visits import Visit, Visits
@@ -30,7 +31,9 @@ class _Stranger:
     @property
     def is_ready(self) -> bool:
         has_waited = self.unseen >= FRAMES_UNSEEN or self.frames >= MAX_FRAMES_WAITED
-        return not self.is_done and (len(self.crops) == CROPS or (bool(self.crops) and has_waited))
+        # A tap corrects the sighting too, so the page must be told which that is.
+        is_written = all(each.done() for each in self.visit.sightings.values()) or outbox.is_behind
+        return is_written and (len(self.crops) == CROPS or (bool(self.crops) and has_waited))
 
     def hand_over(self) -> UnknownFace:
         sighting = self.visit.written_sightings().get(self.meeting.gallery_id)
@@ -50,7 +53,9 @@ class UnknownCrops:
         for detection in detections if meetings else []:
             self._see(frame, detection, meetings[0])
         ready = [(track, each.hand_over()) for track, each in self._strangers.items() if each.is_ready]
-        self._strangers = {track: each for track, each in self._strangers.items() if each.unseen < FRAMES_UNSEEN}
+        self._strangers = {
+            track: each for track, each in self._strangers.items() if each.unseen < FRAMES_UNSEEN or each.crops
+        }
         return [{"track": track, "face": face.signed()} for track, face in ready]
 
     def _see(self, frame: Picture, detection: Detection, meeting: Meeting) -> None:
@@ -62,7 +67,7 @@ class UnknownCrops:
         stranger = self._strangers[track.id]
         if detection.member:
             stranger.crops, stranger.is_done = [], True
-        is_due = not stranger.is_done and stranger.frames % FRAMES_BETWEEN_CROPS == 0
+        is_due = not stranger.is_done and len(stranger.crops) < CROPS and stranger.frames % FRAMES_BETWEEN_CROPS == 0
         if is_due and not flaw_of(frame, track.face):
             stranger.crops.append(Portrait.of(frame, track.face))
         stranger.frames, stranger.unseen = stranger.frames + 1, 0
