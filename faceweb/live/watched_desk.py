@@ -54,7 +54,7 @@ def _check_in(named: list[tuple[Meeting, Visit]]) -> list[Outcome]:
         # The name may rest on what that tap taught. If it is really them, the next model names them too.
         if sighting := arrivals.pop(visit).sighting:
             Sighting.objects.filter(pk=sighting.pk).delete()
-        visit.sightings = {}
+        transaction.on_commit(visit.sightings.clear)
     made = dict(zip(arrivals, check_ins.seen_by_staff_cameras(list(arrivals.values())), strict=True))
     marks = Mark.objects.filter(
         meeting__in={each.meeting.pk for each in arrivals.values()},
