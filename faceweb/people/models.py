@@ -42,7 +42,8 @@ class PersonQuerySet(models.QuerySet["Person"]):
     def consenting_ids_locked(self) -> set[int]:
         """Until the transaction ends, none of them can withdraw or be erased."""
         consenting = self.filter(consent=ConsentState.GIVEN).order_by("pk")
-        return set(consenting.select_for_update().values_list("pk", flat=True))
+        # With no_key, a meeting that is being judged can still store their marks, and so cannot deadlock with this.
+        return set(consenting.select_for_update(no_key=True).values_list("pk", flat=True))
 
     def matching(self, text: str) -> PersonQuerySet:
         """Those whose name, id or email has each word of the text, whatever its case and accents."""
