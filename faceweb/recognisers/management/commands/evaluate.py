@@ -49,7 +49,10 @@ class Command(SiteCommand):
             rates = ["-" if rate is None else f"{rate:.1f}" for rate in result.rates.values()]
             self.row(name, [*rates, *(f"{result.milliseconds.get(stage, 0):.2f}" for stage in STAGES)])
         if report:
-            report.write_text(evaluation_report.report(folder.resolve().name, results), encoding="utf-8")
+            try:
+                report.write_text(evaluation_report.report(folder.resolve().name, results), encoding="utf-8")
+            except OSError as error:
+                raise CommandError(f"The report cannot be written to {report}: {error.strerror}.") from None
 
     def measure(self, name: str, people: dict[str, list[Path]], options: dict[str, Any]) -> Evaluation:
         pipeline = methods.load(name, settings.WEIGHTS_DIR)
