@@ -228,6 +228,13 @@ def test_staff_reach_only_their_galleries_and_make_no_rooms(gallery):
     assert not Room.objects.exists()
 
 
+@pytest.mark.parametrize(
+    "text", ["Date,Time\n01/04/2025,9.30-11", "Date,Start,End,Room\n01/04/2025,9:00,10:00,2.14.03"]
+)
+def test_a_time_or_a_room_never_decides_the_order_of_day_and_month(gallery, administrator, text):
+    assert "In this file, 01/02 is" in upload(administrator, "/galleries/physics/timetable/import/", text).text
+
+
 def test_an_ambiguous_date_is_asked_about(gallery, administrator, tmp_path):
     text = "Date,Start,End\n01/04/2025,9:00,10:00"
     assert "In this file, 01/02 is" in upload(administrator, "/galleries/physics/timetable/import/", text).text

@@ -50,7 +50,7 @@ def read_table(data: bytes, encoding: str | None, date_order: str | None) -> Con
     rows = [row for number, table in enumerate(tables, 1) for row in _rows(table, number, len(tables), contents)]
     if not any(map(_known_titles, tables)):
         raise RefusedError(str(NO_HEADER))
-    order = date_order or values.order_of(text for _, row in rows for text in row.values())
+    order = date_order or values.order_of(text for _, row in rows for text in _dates_in(row))
     for place, row in rows:
         try:
             event = _event(row, order)
@@ -65,6 +65,12 @@ def read_table(data: bytes, encoding: str | None, date_order: str | None) -> Con
         more = [gettext("And %(count)s more.") % {"count": count}] if count > 0 else []
         raise RefusedError("\n".join([*problems[:MAX_PROBLEMS], *more]))
     return contents
+
+
+def _dates_in(row: Row) -> list[str]:
+    """Not the other cells: a time such as 9.30-11, or a room such as 2.14.03, looks like a date too."""
+    moments = [row[field] for field in ("start", "end") if field in row and all(values.split_moment(row[field]))]
+    return [row[field] for field in ("date", "first_day", "last_day", "weekdays") if field in row] + moments
 
 
 def _columns(cells: list[str]) -> dict[str, int]:
