@@ -41,16 +41,19 @@ def browse(tmp_path):
     path = os.environ.get("FACEWEB_TEST_BROWSER", path)
     if not path:
         pytest.skip("Install Chromium, or set FACEWEB_TEST_BROWSER.")
+    # It takes a quarter less CPU, but has neither a store of certificates nor prompts for permission.
+    shell = os.environ.get("FACEWEB_TEST_BROWSER") or shutil.which("chromium-headless-shell") or path
     faults, browsers = [], []
 
     def open_page(frames=(), like=None, flags=("--use-fake-ui-for-media-stream",), home=None, **options):
+        program = shell if not home and "--use-fake-ui-for-media-stream" in flags else path
         flags = [*NO_BACKGROUND_TRAFFIC, *flags]
         if frames:
             clip = tmp_path / f"clip-{len(browsers)}.mjpeg"
             clip.write_bytes(b"".join(map(to_jpeg, frames)))
             flags += ["--use-fake-device-for-media-stream", f"--use-file-for-fake-video-capture={clip}"]
         environment = {**os.environ, "HOME": str(home)} if home else None
-        browsers.append(playwright.chromium.launch(executable_path=path, args=flags, env=environment))
+        browsers.append(playwright.chromium.launch(executable_path=program, args=flags, env=environment))
         state = like.context.storage_state() if like else None
         page = browsers[-1].new_context(storage_state=state, ignore_https_errors=not home, **options).new_page()
         page.on("pageerror", lambda error: faults.append(str(error)))
