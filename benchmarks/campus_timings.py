@@ -102,7 +102,9 @@ def measure_writes(gallery: Gallery, meeting: Meeting, person: Person, staff: Us
         memberships.join(gallery, [newcomer.pk], None, since=slot.first_day)
 
     writes: dict[str, Callable[[], object]] = {
-        "a check-in at a staff camera": lambda: check_ins.seen_by_staff_camera(running, person.pk, now, None),
+        "a check-in at a staff camera": lambda: check_ins.seen_by_staff_cameras(
+            [check_ins.Arrival(running, person.pk, now, None)]
+        ),
         "a check-in at a kiosk": lambda: self_service.arrive(door, person.pk, timezone.now(), [running], {}),
         "a mark by hand": lambda: decisions.decide(meeting, [person.pk], Status.EXCUSED, staff, "Ill"),
         "leave for the past fortnight": excuse,

@@ -54,10 +54,6 @@ def judge_check_in(meetings: Collection[Meeting], people: Collection[int], at: d
             marks.judge_again(evidence.overlapping(meeting).values_list("pk", flat=True))
 
 
-def seen_by_staff_camera(meeting: Meeting, person: int, at: datetime, sighting: Sighting | None) -> CheckIn | None:
-    return seen_by_staff_cameras([Arrival(meeting, person, at, sighting)])[0]
-
-
 @transaction.atomic
 def seen_by_staff_cameras(arrivals: list[Arrival]) -> list[CheckIn | None]:
     """Each meeting is judged once for all of them. None stands for a person or a meeting that is gone."""
@@ -117,10 +113,6 @@ def seen_in_photo(meeting: Meeting, people: Collection[int], by: User) -> None:
         for person in members
     )
     marks.judge_again([meeting.pk], by)
-
-
-def cover(meeting_id: int, kiosk: int | None, since: datetime, until: datetime, *, ended: bool) -> None:
-    cover_all([CoveredStretch(meeting_id, kiosk, since, until, ended)])
 
 
 @transaction.atomic

@@ -66,11 +66,6 @@ def translated(sentence: str, language: str) -> str:
         return gettext(sentence)
 
 
-@register.filter
-def method_summary(name: str) -> str:
-    return str(METHOD_SUMMARIES[name])
-
-
 def of_error(error: ExplainedError) -> str:
     """An `UnusableImageError` or a `MissingWeightsError`, in the active language."""
     return gettext(error.cause.value) % error.values if error.cause else str(error)

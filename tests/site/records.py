@@ -75,7 +75,7 @@ def see(meeting, person, minutes, face=1):
     seen = recording.Seen(meeting.gallery_id, person and person.pk, meeting.starts + minutes * MINUTE, 0.9, meeting.pk)
     sighting = recording.record(Camera.Kind.WATCHED, "Desk", seen.with_pictures(*_in_view(face), meeting.gallery))
     if person:
-        check_ins.seen_by_staff_camera(meeting, person.pk, seen.at, sighting)
+        check_in(meeting, person.pk, seen.at, sighting)
     return sighting
 
 
@@ -84,7 +84,7 @@ def on_camera(meeting, person, at):
     sighting = recording.record(
         Camera.Kind.WATCHED, "Desk", recording.Seen(meeting.gallery_id, person.pk, at, 0.9, meeting.pk)
     )
-    check_ins.seen_by_staff_camera(meeting, person.pk, at, sighting)
+    check_in(meeting, person.pk, at, sighting)
     return sighting
 
 
@@ -117,3 +117,11 @@ def who(gallery, face):
     recogniser = recogniser_for(Gallery.objects.get(pk=gallery.pk))
     [verdict] = recogniser.identify(read_photo(faces.photo(face)))
     return recogniser.face_json(verdict.face, verdict.person)["person"]
+
+
+def check_in(meeting, person, at, sighting):
+    check_ins.seen_by_staff_cameras([check_ins.Arrival(meeting, person, at, sighting)])
+
+
+def cover(meeting, kiosk, since, until, *, ended):
+    check_ins.cover_all([check_ins.CoveredStretch(meeting, kiosk, since, until, ended)])

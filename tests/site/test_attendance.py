@@ -8,7 +8,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from faceweb.attendance import check_ins, corrections, decisions
+from faceweb.attendance import corrections, decisions
 from faceweb.attendance.models import Mark, Status
 from faceweb.devices.models import Key
 from faceweb.enrolment import learning
@@ -20,7 +20,7 @@ from faceweb.schedule.models import DaysOff
 from recognition.images import to_jpeg
 from tests import faces
 from tests.conftest import add_person, trained
-from tests.site.records import MINUTE, at_kiosk, phase, register, see, slot
+from tests.site.records import MINUTE, at_kiosk, cover, phase, register, see, slot
 
 
 @pytest.fixture
@@ -103,7 +103,7 @@ def test_staff_must_confirm_if_the_kiosk_was_offline(gallery, meeting, ada, alan
     Key.objects.update(created=meeting.opens)
     for since, until in stretches:
         stretch = meeting.starts + since * MINUTE, meeting.starts + until * MINUTE
-        check_ins.cover(meeting.pk, Key.objects.get().pk, *stretch, ended=True)
+        cover(meeting.pk, Key.objects.get().pk, *stretch, ended=True)
     at_kiosk(gallery, alan, meeting.starts)
     meeting.refresh_from_db()
     assert (meeting.state, "Ada" in register(meeting)) == (state, state == "closed")
@@ -116,7 +116,7 @@ def test_back_to_back_meetings_share_a_kiosk_and_the_next_cannot_be_closed_early
     Key.issue(gallery, "Door", "kiosk", None)
     Key.objects.update(created=meeting.opens)
     for each in (meeting, following):
-        check_ins.cover(each.pk, Key.objects.get().pk, each.opens, each.ends, ended=True)
+        cover(each.pk, Key.objects.get().pk, each.opens, each.ends, ended=True)
     at_kiosk(gallery, alan, meeting.starts), at_kiosk(gallery, ada, following.opens + MINUTE)
     assert [register(each) for each in (meeting, following)] == [
         {"Alan": "present", "Ada": "absent"},

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from faceweb.accounts.models import Role
-from faceweb.attendance import check_ins, decisions, member_requests
+from faceweb.attendance import decisions, member_requests
 from faceweb.devices.models import Key, Room
 from faceweb.enrolment.models import SharingRequest
 from faceweb.galleries import memberships
@@ -16,7 +16,7 @@ from faceweb.people.models import Person
 from faceweb.reports import warnings
 from recognition.images import to_jpeg
 from tests.conftest import account, signed_in
-from tests.site.records import MONDAY, Clock, consenting, moment, slot
+from tests.site.records import MONDAY, Clock, consenting, cover, moment, slot
 from tests.site.test_many_galleries import queries_of
 
 BLANK_PHOTO = to_jpeg(np.full((64, 64, 3), 128, np.uint8))
@@ -39,7 +39,7 @@ def busy_gallery(name, clock):
         for hour, place in ((8, None), (9, None), (11, None), (14, room))
     )
     clock.set(moment(11, 30))
-    check_ins.cover(cut_off.pk, None, cut_off.starts, cut_off.ends, ended=False)
+    cover(cut_off.pk, None, cut_off.starts, cut_off.ends, ended=False)
     for meeting in (first, cut_off):
         decisions.decide(meeting, [keen.pk], "present", None)
     member_requests.contest(absent, first, "present", "I was there")

@@ -12,7 +12,7 @@ import pytest
 from django.core.management import call_command
 from django.utils import timezone
 
-from faceweb.attendance import check_ins, decisions
+from faceweb.attendance import decisions
 from faceweb.attendance.likely_members import vector_of
 from faceweb.attendance.models import CheckIn, Source, Tap
 from faceweb.attendance.unknown_faces import LIFETIME, UnknownFace
@@ -29,7 +29,7 @@ from recognition.picture import Picture
 from recognition.portraits import Portrait
 from tests import faces
 from tests.conftest import add_person, trained
-from tests.site.records import register
+from tests.site.records import check_in, register
 from tests.site.test_cameras import meeting_in
 from tests.site.test_invitations import AGREE, NEW_ACCOUNT, invite
 from tests.site.test_privacy import middle, stored_bytes
@@ -108,7 +108,7 @@ def test_an_undo_takes_the_name_from_later_sightings_of_that_face_only(meeting, 
     tap(owner, unknown(meeting, ADA), ada)
     tapped_face, enrolled_face = (sighting_at(meeting, ada, in_view(ADA, shot)) for shot in (8, 1))
     for sighting in (tapped_face, enrolled_face):
-        check_ins.seen_by_staff_camera(meeting, ada.pk, sighting.at, sighting)
+        check_in(meeting, ada.pk, sighting.at, sighting)
     assert "1 later entry" in undo(owner, meeting).text
     assert (ada.sightings.get(), ada.marks.get().sighting) == (enrolled_face, enrolled_face)
 

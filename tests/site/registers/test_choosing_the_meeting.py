@@ -3,9 +3,9 @@ from datetime import timedelta
 import pytest
 from django.urls import reverse
 
-from faceweb.attendance import check_ins
 from tests.site.records import (
     at_kiosk,
+    cover,
     moment,
     on_camera,
     phase,
@@ -50,7 +50,7 @@ def test_after_finish_a_latecomer_is_added_by_reopening(clock, gallery, staff, a
 @pytest.mark.parametrize("sees_someone", [False, True])
 def test_a_camera_opened_by_mistake_makes_nobody_absent(clock, gallery, staff, ada, alan, sees_someone):
     mistake = camera_meeting(staff.post(f"{PHYSICS}take-attendance/"))
-    check_ins.cover(mistake.pk, None, clock.now, clock.now + timedelta(seconds=2), ended=True)
+    cover(mistake.pk, None, clock.now, clock.now + timedelta(seconds=2), ended=True)
     if sees_someone:
         on_camera(mistake, ada, clock.now)
     else:
