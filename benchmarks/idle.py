@@ -11,17 +11,11 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks import common, live
 from recognition.images import to_jpeg
-from tests.player import play_in_browser
+from tests.player import NO_BACKGROUND_TRAFFIC, play_in_browser
 from tests.served import Site
 
 NOISE = 6  # grey levels, as a webcam has indoors
 IDLE_SECONDS, BUSY_SECONDS, SETTLING_SECONDS = 48, 15, 4
-NO_BACKGROUND_TRAFFIC = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-]
 
 Reels = dict[str, list[bytes]]
 

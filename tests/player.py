@@ -1,9 +1,16 @@
-"""A browser's webcam that plays a chosen clip. player.js says how to choose."""
+"""Chromium for tests and benchmarks: its flags, and a webcam that plays a clip. player.js says how to choose one."""
 
 import base64
 import json
 from pathlib import Path
 from typing import Any
+
+NO_BACKGROUND_TRAFFIC = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
 
 
 def play_in_browser(page: Any, reels: dict[str, list[bytes]]) -> None:

@@ -5,15 +5,10 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from recognition.images import to_jpeg
+from tests.player import NO_BACKGROUND_TRAFFIC
 from tests.running.services import Redis
 from tests.served import Site
 
-NO_BACKGROUND_TRAFFIC = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-]
 expect.set_options(timeout=40_000)
 
 
