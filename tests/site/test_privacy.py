@@ -1,5 +1,6 @@
 import io
 import json
+import subprocess
 import zipfile
 from datetime import timedelta
 
@@ -36,7 +37,9 @@ def middle(jpeg):
 
 def stored_bytes():
     if connection.vendor == "sqlite":
-        return b"".join(path.read_bytes() for path in settings.DATA_DIR.rglob("*") if path.is_file())
+        # In another process: closing these files here would drop the locks of this process's open connections.
+        files = [path for path in settings.DATA_DIR.rglob("*") if path.is_file()]
+        return subprocess.run(["cat", *files], capture_output=True, check=True).stdout
     with connection.cursor() as cursor:
         tables = [
             cursor.execute(f'SELECT * FROM "{name}"').fetchall() for name in connection.introspection.table_names()
